@@ -1,0 +1,28 @@
+"""AlphaZero for newly invented games.
+
+The names here and in `polyzero.kit` are the public API. They load on first use, so importing polyzero is instant.
+"""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "Game": "polyzero.games.game",
+    "Position": "polyzero.games.position",
+    "UserError": "polyzero.errors",
+    "VectorEnv": "polyzero.envs",
+    "load_game": "polyzero.games.catalog",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'polyzero' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__", "kit"]

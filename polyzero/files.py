@@ -1,0 +1,78 @@
+"""Where polyzero's own files are, and how files are read and written."""
+
+import codecs
+import os
+import sys
+from pathlib import Path
+
+import platformdirs
+
+from polyzero.errors import UserError
+
+MAX_TEXT_BYTES = 64 * 2**20
+
+
+def bundled(name: str) -> Path:
+    """`conf` or `checkpoints`: inside the package in a wheel, beside it in a checkout."""
+    package = Path(__file__).parent
+    return package / name if (package / name).is_dir() else package.parent / name
+
+
+def cache_folder() -> Path:
+    """The user's folder for compiled code. It is safe to delete."""
+    return Path(os.environ.get("POLYZERO_CACHE") or platformdirs.user_cache_dir("polyzero"))
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Leave `path` either as it was or whole, whenever the process dies."""
+    temporary = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        with temporary.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def write_output(key: str, path: str | Path, content: bytes) -> None:
+    """Write a file that the user asked for with `key=path`, making its folder if need be."""
+    try:
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(Path(path), content)
+    except (OSError, ValueError) as error:
+        raise UserError(f"{key}={path}: cannot write it ({getattr(error, 'strerror', error)}).") from None
+
+
+def read_bytes(key: str, path: str | Path, limit: int) -> bytes:
+    """Read the file that the user named with `key=path`, where `-` is standard input."""
+    try:
+        if str(path) == "-":
+            content = sys.stdin.buffer.read(limit + 1)
+        else:
+            with Path(path).expanduser().open("rb") as file:
+                content = file.read(limit + 1)
+    except (OSError, ValueError) as error:
+        raise UserError(f"{key}={path}: cannot read it ({getattr(error, 'strerror', error)}).") from None
+    if len(content) > limit:
+        raise UserError(f"{key}={path}: the file is larger than the limit of {limit:,} bytes.")
+    return content
+
+
+def read_text(key: str, path: str | Path, limit: int = MAX_TEXT_BYTES) -> str:
+    """Read the text file that the user named with `key=path`."""
+    text = decode(read_bytes(key, path, limit))
+    if "\0" in text:
+        raise UserError(f"{key}={path}: this is not a text file. Save it as UTF-8.")
+    return text
+
+
+def decode(content: bytes) -> str:
+    """Text, however an editor saved it, with every line ending in a plain newline."""
+    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = content.decode("utf-16" if wide else "utf-8-sig")
+    except UnicodeDecodeError:
+        text = content.decode("cp1252", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,139 @@
+"""Be first to make a line of k stones.
+
+Players take turns to place a stone on an empty cell. With gravity, it falls to the bottom of its column.
+A line of k or more of your stones, in a row, a column or a diagonal, wins. A full board is a draw.
+In Connect6, every turn after the first places two stones.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from polyzero import kit
+
+THREAT_PLANES = 3
+
+
+class Options(NamedTuple):
+    width: int = 7
+    height: int = 6
+    k: int = 4
+    gravity: bool = True
+    stones: int = 1  # placed in each turn after the first
+
+
+def setup(options: Options) -> kit.Spec:
+    kit.require_range("game.width", options.width, 1, 26)
+    kit.require_range("game.height", options.height, 1, 26)
+    kit.require_range("game.k", options.k, 1, max(options.width, options.height))
+    kit.require_range("game.stones", options.stones, 1, 8)
+    board = kit.square_board(options.width, options.height)
+    return kit.Spec(
+        board=board,
+        state={"board": kit.stones(), "extra_stones": kit.number(options.stones)},
+        move_limit=board.cells + 1,
+        max_legal=options.width if options.gravity else None,
+        symmetries=board.mirror if options.gravity else board.symmetries,
+        tables={"lines": all_lines(board, options.k)},
+        features=("legal",),
+        planes=2 * THREAT_PLANES,
+        seats=("Red", "Yellow") if options.gravity else ("Black", "White"),
+    )
+
+
+def all_lines(board: kit.Board, k: int) -> np.ndarray:
+    """[lines, k]: the cells of every line that would win."""
+    lines = []
+    for cell in range(board.cells):
+        for direction in range(4):
+            line = [cell]
+            while len(line) < k and board.steps[line[-1], direction] != kit.OFF_BOARD:
+                line.append(board.steps[line[-1], direction])
+            if len(line) == k:
+                lines.append(line)
+    return np.array(lines, np.uint16)
+
+
+def legal(rules: kit.Rules, state: kit.State, moves: kit.MoveList) -> None:
+    """A move is the cell where the stone comes to rest."""
+    if rules.gravity:
+        for column in range(rules.width):
+            for cell in range(column, len(state.board), rules.width):
+                if state.board[cell] == kit.EMPTY:
+                    moves.append(cell)
+                    break
+    else:
+        for cell in range(len(state.board)):
+            if state.board[cell] == kit.EMPTY:
+                moves.append(cell)
+
+
+def play(rules: kit.Rules, state: kit.State, move: int, rng: kit.Rng) -> None:
+    state.board[move] = state.player
+    if kit.line_length(rules.board, state.board, move) >= rules.k:
+        kit.win(state, state.player)
+    elif state.extra_stones > 0:
+        state.extra_stones -= 1
+    else:
+        state.extra_stones = rules.stones - 1
+        kit.end_turn(state)
+
+
+def stuck(rules: kit.Rules, state: kit.State) -> None:
+    kit.tie(state)
+
+
+def observe(rules: kit.Rules, state: kit.State, planes: np.ndarray, numbers: np.ndarray) -> None:
+    """For each side and empty cell: how many lines through it lack just one, two or three of that side's stones."""
+    lines, k = rules.lines.shape
+    for line in range(lines):
+        mine = theirs = 0
+        for index in range(k):
+            owner = state.board[rules.lines[line, index]]
+            mine += owner == state.player
+            theirs += owner == 1 - state.player
+        missing = k - mine - theirs
+        if (mine == 0) != (theirs == 0) and 0 < missing <= THREAT_PLANES:
+            plane = (THREAT_PLANES if theirs else 0) + missing - 1
+            for index in range(k):
+                if state.board[rules.lines[line, index]] == kit.EMPTY:
+                    planes[plane, rules.lines[line, index]] += 1 / missing
+
+
+def move_name(rules: kit.Rules, state: kit.State, move: int) -> str:
+    return str(move % rules.width + 1) if rules.gravity else rules.board.names[move]
+
+
+def clicks(rules: kit.Rules, state: kit.State, move: int) -> tuple[str]:
+    return (move_name(rules, state, move),)
+
+
+def ending(rules: kit.Rules, state: kit.State) -> str:
+    return "line" if state.returns.any() else "full board"
+
+
+def draw(rules: kit.Rules, state: kit.State, scene: kit.Scene) -> None:
+    board = rules.board
+    if rules.gravity:
+        scene.rect(-0.65, -0.65, board.width + 0.3, board.height + 0.3, rx=0.3, fill="#24579c")
+        for column in range(board.width):
+            left, right, bottom = column - 0.5, column + 0.5, board.height - 0.5
+            scene.target(str(column + 1), [(left, -0.5), (right, -0.5), (right, bottom), (left, bottom)])
+            scene.text(column, board.height - 0.05, str(column + 1))
+        for (x, y), owner in zip(board.centres, state.board, strict=True):
+            scene.circle(x, y, 0.41, fill=("#d9432f", "#f2c230", "#f4f1ea")[owner], stroke="#173a69", stroke_width=0.04)
+    else:
+        scene.board(board)
+        for cell in np.flatnonzero(state.board != kit.EMPTY):
+            scene.stone(board, int(cell), state.board[cell])
+    for line in rules.lines[(state.board[rules.lines] == state.player).all(axis=1)]:
+        (x0, y0), (x1, y1) = board.centres[line[[0, -1]]]
+        scene.path(f"M{x0} {y0}L{x1} {y1}", stroke="#2fae66", stroke_width=0.14, stroke_linecap="round")
+    scene.prompt = f"Place {state.extra_stones + 1} stones" if state.extra_stones else "Place a stone"
+
+
+def diagram(rules: kit.Rules, state: kit.State) -> str:
+    text = kit.board_text(rules.board, ["XO."[owner] for owner in state.board])
+    if rules.gravity:
+        return text.rpartition("\n")[0] + "\n   " + " ".join(str((n + 1) % 10) for n in range(rules.width))
+    return text

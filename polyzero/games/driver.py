@@ -1,0 +1,60 @@
+"""Compiles a game's functions behind one signature, so that code which was compiled once can call any game."""
+
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+from numba import carray
+
+from polyzero.jit import native_address
+from polyzero.jit.move_list import move_list
+from polyzero.jit.pointers import pointer_to, record_at
+from polyzero.jit.random import rng_at
+
+#: The functions of a game that run in compiled code. The first three are required.
+HOOKS = ("start", "legal", "play", "stuck", "timeout", "observe", "standing", "heuristic")
+#: Each is called with the addresses of the rules and the state, and four more integers.
+ARGUMENTS = 6
+
+
+def compile_hook(module: ModuleType, name: str, rules_dtype: np.dtype, state_dtype: np.dtype) -> int:
+    """The address of the game's function `name`, compiled for these layouts."""
+    return native_address(_adapter(name, getattr(module, name), rules_dtype, state_dtype), ARGUMENTS)
+
+
+def _adapter(name: str, hook: Callable[..., Any], rules_dtype: np.dtype, state_dtype: np.dtype) -> Callable[..., int]:
+    def start(rules: int, state: int, stream: int, b: int, c: int, d: int) -> int:
+        hook(record_at(rules, rules_dtype), record_at(state, state_dtype), rng_at(stream))
+        return 0
+
+    def legal(rules: int, state: int, out: int, capacity: int, actions: int, d: int) -> int:
+        moves = move_list(out, capacity, actions)
+        hook(record_at(rules, rules_dtype), record_at(state, state_dtype), moves)
+        return len(moves)
+
+    def play(rules: int, state: int, move: int, stream: int, c: int, d: int) -> int:
+        hook(record_at(rules, rules_dtype), record_at(state, state_dtype), move, rng_at(stream))
+        return 0
+
+    def finish(rules: int, state: int, a: int, b: int, c: int, d: int) -> int:
+        hook(record_at(rules, rules_dtype), record_at(state, state_dtype))
+        return 0
+
+    def observe(rules: int, state: int, out: int, planes: int, cells: int, numbers: int) -> int:
+        on_cells = carray(pointer_to(out, np.float32), (planes, cells))
+        rest = carray(pointer_to(out + 4 * planes * cells, np.float32), (numbers,))
+        hook(record_at(rules, rules_dtype), record_at(state, state_dtype), on_cells, rest)
+        return 0
+
+    def standing(rules: int, state: int, player: int, out: int, c: int, d: int) -> int:
+        pointer_to(out, np.float64)[0] = hook(record_at(rules, rules_dtype), record_at(state, state_dtype), player)
+        return 0
+
+    def heuristic(rules: int, state: int, move: int, stream: int, out: int, d: int) -> int:
+        score = hook(record_at(rules, rules_dtype), record_at(state, state_dtype), move, rng_at(stream))
+        pointer_to(out, np.float64)[0] = score
+        return 0
+
+    adapters = (start, legal, play, finish, finish, observe, standing, heuristic)
+    return adapters[HOOKS.index(name)]

@@ -1,0 +1,64 @@
+"""The fields of a game's state. A field's kind tells how symmetries move it and how the network sees it."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+EMPTY = -1
+
+
+@dataclass(frozen=True)
+class Field:
+    """One named part of the state.
+
+    `high` is about the largest value that it takes, and scales it for the network. With `seen=False` the network does
+    not get it, because the game's `observe` shows it better. `bookkeeping` marks counters and history that do not
+    make it another position: keys and the network ignore them.
+    """
+
+    kind: Literal["stones", "per_cell", "per_player", "number"]
+    high: float
+    dtype: Any
+    shape: tuple[int, ...] = ()
+    seen: bool = True
+    bookkeeping: bool = False
+    one_hot: bool = False
+
+
+def stones(*, seen: bool = True) -> Field:
+    """For each cell, the player who owns it, or EMPTY, as all are at first."""
+    return Field("stones", 1, np.int8, seen=seen)
+
+
+def per_cell(
+    high: int = 1,
+    *,
+    shape: tuple[int, ...] = (),
+    dtype: Any = None,
+    one_hot: bool = False,
+    seen: bool = True,
+    bookkeeping: bool = False,
+) -> Field:
+    """A whole number, or an array of that `shape`, for each cell. `one_hot` makes 1 to `high` kinds, not amounts."""
+    return Field("per_cell", high, dtype or (np.int8 if high < 64 else np.int32), shape, seen, bookkeeping, one_hot)
+
+
+def per_player(
+    high: float = 1, *, shape: tuple[int, ...] = (), dtype: Any = np.int32, seen: bool = True, bookkeeping: bool = False
+) -> Field:
+    """A number, or an array of that `shape`, for each player."""
+    return Field("per_player", high, dtype, shape, seen, bookkeeping)
+
+
+def number(
+    high: float = 1,
+    *,
+    shape: tuple[int, ...] = (),
+    dtype: Any = np.int32,
+    one_hot: bool = False,
+    seen: bool = True,
+    bookkeeping: bool = False,
+) -> Field:
+    """One number, or an array of that `shape`. Symmetries leave it as it is."""
+    return Field("number", high, dtype, shape, seen, bookkeeping, one_hot)
