@@ -125,9 +125,9 @@ def _preview(
         rules.run(engine.play, after, move, address(stream), 0, 0)
     first = encoding.preview + side * PREVIEW_PLANES * cells + cell
     gain = header(after).returns[player] - header(state).returns[player]
-    _raise_to(out, first, float(gain > 0))
-    _raise_to(out, first + cells, float(gain < 0))
-    _raise_to(out, first + 2 * cells, float(header(after).player == player and not header(after).over))
+    _raise_to(out, first, 1.0 * (gain > 0))
+    _raise_to(out, first + cells, 1.0 * (gain < 0))
+    _raise_to(out, first + 2 * cells, 1.0 * (header(after).player == player and not header(after).over))
     if encoding.stones != ABSENT:
         now, changed = after[encoding.stones : encoding.stones + cells], 0
         for other in range(cells):
