@@ -10,6 +10,7 @@ from polyzero.kit.fields import EMPTY, number, per_cell, per_player, stones
 from polyzero.kit.groups import count, find_group, group_size, line_length
 from polyzero.kit.results import end_turn, tie, win, win_by_score
 from polyzero.kit.scene import PLAYER_COLORS, Scene
+from polyzero.kit.shapes import joined_size, same_shape, spread
 from polyzero.kit.spec import FileText, MoveList, Moves, Rules, Spec, State
 
 __all__ = [
@@ -33,13 +34,16 @@ __all__ = [
     "group_size",
     "hex_board",
     "inlined",
+    "joined_size",
     "line_length",
     "number",
     "per_cell",
     "per_player",
     "require_range",
     "rhombus_board",
+    "same_shape",
     "scratch",
+    "spread",
     "square_board",
     "stones",
     "tie",
