@@ -16,8 +16,26 @@ and gold 100. The game ends when your moves are spent.
 Flounder was proposed by cedricshock.
 """
 
+from polyzero.games.builtin.flounder.drawing import clicks, draw
 from polyzero.games.builtin.flounder.features import observe
 from polyzero.games.builtin.flounder.options import Options, setup
 from polyzero.games.builtin.flounder.rules import heuristic, legal, move_name, play, start, stuck
+from polyzero.games.builtin.flounder.words import diagram, ending, events, move_note
 
-__all__ = ["Options", "heuristic", "legal", "move_name", "observe", "play", "setup", "start", "stuck"]
+__all__ = [
+    "Options",
+    "clicks",
+    "diagram",
+    "draw",
+    "ending",
+    "events",
+    "heuristic",
+    "legal",
+    "move_name",
+    "move_note",
+    "observe",
+    "play",
+    "setup",
+    "start",
+    "stuck",
+]

@@ -12,8 +12,24 @@ The game ends with your last life, with the last pellet, which scores 1000 more,
 The idea is from the essay "Reflexive game rules".
 """
 
+from polyzero.games.builtin.smash_pacman.drawing import clicks, draw
 from polyzero.games.builtin.smash_pacman.features import observe
 from polyzero.games.builtin.smash_pacman.options import Options, setup
 from polyzero.games.builtin.smash_pacman.rules import heuristic, legal, move_name, play, start
+from polyzero.games.builtin.smash_pacman.words import diagram, ending, events
 
-__all__ = ["Options", "heuristic", "legal", "move_name", "observe", "play", "setup", "start"]
+__all__ = [
+    "Options",
+    "clicks",
+    "diagram",
+    "draw",
+    "ending",
+    "events",
+    "heuristic",
+    "legal",
+    "move_name",
+    "observe",
+    "play",
+    "setup",
+    "start",
+]
