@@ -13,6 +13,7 @@ _HOMES = {
     "Position": "polyzero.games.position",
     "UserError": "polyzero.errors",
     "VectorEnv": "polyzero.envs",
+    "load_bot": "polyzero.bots.specs",
     "load_game": "polyzero.games.catalog",
 }
 __all__ = list(_HOMES)

@@ -15,7 +15,8 @@ import yaml
 from polyzero.errors import UserError, clip, suggest
 from polyzero.files import bundled, decode, read_bytes
 from polyzero.games.game import Game
-from polyzero.games.options import convert, resolve
+from polyzero.games.options import resolve
+from polyzero.settings import convert
 
 ENTRY_POINT_GROUP = "polyzero.games"
 MAX_SOURCE_BYTES = 2**20

@@ -1,17 +1,15 @@
 """A game's options: from what a user typed or a file stored to the types that the game declares."""
 
-import math
 import typing
-from types import ModuleType, UnionType
+from types import ModuleType
 from typing import Any
 
 from polyzero.errors import RulesError, UserError, clip, suggest
 from polyzero.files import read_text
 from polyzero.kit.spec import FileText
+from polyzero.settings import convert
 
 MAX_FILE_BYTES = 65_536
-_TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
-_WANTED = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
 
 def declared_types(module: ModuleType) -> dict[str, Any]:
@@ -39,38 +37,3 @@ def resolve(module: ModuleType, given: dict[str, Any], *, read_files: bool) -> d
         else:
             values[name] = convert(key, value, kinds[name])
     return values
-
-
-def convert(key: str, value: Any, kind: Any) -> Any:
-    """`value`, or the text of one, as a `kind`: bool, int, float, str, a union of those, or a tuple of one."""
-    if typing.get_origin(kind) in (tuple, list):
-        items = value.strip("[]() ").split(",") if isinstance(value, str) else value
-        items = items if isinstance(items, list | tuple) else [items]
-        inner = typing.get_args(kind)[0]
-        return tuple(
-            convert(key, item.strip() if isinstance(item, str) else item, inner) for item in items if item != ""
-        )
-    choices = typing.get_args(kind) if typing.get_origin(kind) in (UnionType, typing.Union) else (kind,)
-    if value is None and type(None) in choices:
-        return None
-    for choice in choices:
-        if (converted := _attempt(value, choice)) is not None:
-            return converted
-    wanted = " or ".join(_WANTED[choice] for choice in choices if choice in _WANTED)
-    raise UserError(f"{key}={clip(value)}: must be {wanted or 'of a type that options can have'}.")
-
-
-def _attempt(value: Any, kind: Any) -> Any:
-    if value is None or isinstance(value, list | tuple | dict):
-        return None
-    if kind is bool:
-        return _TRUTHS.get(str(value).strip().lower())
-    if kind is str:
-        return str(value)
-    try:
-        number = float(str(value))
-    except ValueError:
-        return None
-    if not math.isfinite(number) or abs(number) > 2**53:
-        return None
-    return number if kind is float else int(number) if kind is int and number.is_integer() else None

@@ -1,0 +1,3 @@
+from polyzero.cli.main import main
+
+main()

@@ -1,0 +1,59 @@
+"""Finds the bot file that a path stands for, and the bots that ship with polyzero."""
+
+import logging
+from pathlib import Path
+
+from polyzero.errors import UserError, suggest
+from polyzero.files import bundled
+from polyzero.games.game import Game
+from polyzero.network.bot_file import BotFile
+
+log = logging.getLogger(__name__)
+
+BOT_FILE = "bot.onnx"
+
+
+def checkpoints(run: Path) -> list[Path]:
+    """A run's checkpoint folders, the oldest first. Each is named for its training step."""
+    return sorted(
+        (path for path in (run / "checkpoints").glob("[0-9]*") if path.name.isdigit()), key=lambda p: int(p.name)
+    )
+
+
+def read_bot(key: str, given: str | Path) -> BotFile:
+    """The bot in an exported file, a checkpoint, or a run's latest checkpoint that is whole."""
+    path = Path(given).expanduser()
+    if not path.is_dir():
+        return BotFile.read(key, given)
+    if (path / BOT_FILE).exists():
+        return BotFile.read(key, path / BOT_FILE)
+    found = checkpoints(path)
+    if not found:
+        raise UserError(f"{key}={given}: this folder is neither a checkpoint nor a run that has saved one.")
+    for checkpoint in reversed(found[1:]):
+        try:
+            return BotFile.read(key, checkpoint / BOT_FILE)
+        except UserError as error:
+            log.warning("%s Using the checkpoint before it.", error)
+    return BotFile.read(key, found[0] / BOT_FILE)
+
+
+def shipped_files(name: str) -> list[Path]:
+    """A built-in game's bots: `NAME.onnx` for its default options, and `NAME-WHAT.onnx` for others."""
+    return [path for path in sorted(bundled("checkpoints").glob("*.onnx")) if path.stem.partition("-")[0] == name]
+
+
+def shipped_bot(game: Game) -> BotFile | None:
+    """The shipped bot that was trained for exactly this game and these options, if there is one."""
+    bots = (BotFile.read("bot", path) for path in shipped_files(game.name))
+    return next((bot for bot in bots if not bot.info.game.differences(game)), None)
+
+
+def nearest_path(given: str, others: list[str]) -> str:
+    """A suggestion for a player that does not exist: a name from `others`, or a path beside the one given."""
+    folder = Path(given).parent
+    try:
+        beside = [str(path) for path in folder.iterdir() if path.suffix == ".onnx" or (path / "checkpoints").is_dir()]
+    except (OSError, ValueError):
+        beside = []
+    return suggest(given, [*others, *beside[:200]])

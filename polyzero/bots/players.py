@@ -1,0 +1,140 @@
+"""The kinds of player. Each chooses moves for a whole batch of states, and is never shown the real game's chance."""
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from polyzero.errors import UserError
+from polyzero.games import batch
+from polyzero.games.game import Game
+from polyzero.games.position import Position
+from polyzero.jit.random import streams
+from polyzero.search.searcher import MAX_SIMS, Searcher
+from polyzero.search.summary import Summary
+
+_NODES_AT_ONCE = 2**22  # about how many edges one batch of trees may have
+
+
+class Player(ABC):
+    def __init__(self, game: Game, name: str) -> None:
+        self.game, self.name = game, name
+        self.rng = np.random.default_rng(0)
+
+    def reseed(self, seed: Any) -> None:
+        """Restart the player's own randomness."""
+        self.rng = np.random.default_rng(seed)
+
+    @abstractmethod
+    def choose(self, states: np.ndarray) -> np.ndarray:
+        """A move [games] for each of `states` [games, bytes], none of which is finished."""
+
+    def move(self, position: Position) -> str:
+        """The name of the move that the player makes in a position."""
+        self._require_playable(position)
+        return position.name(int(self.choose(position.state[None])[0]))
+
+    def _require_playable(self, position: Position) -> None:
+        mine, theirs = ((game.name, game.options, game.swap) for game in (self.game, position.game))
+        if mine != theirs or self.game.dtype != position.game.dtype:
+            raise UserError(f"{self.name} plays {self.game}, not {position.game}.")
+        if position.finished:
+            raise UserError("the game is over, so there is no move to make.")
+
+
+class RandomPlayer(Player):
+    def choose(self, states: np.ndarray) -> np.ndarray:
+        moves, counts = np.zeros((len(states), self.game.max_legal), np.int32), np.zeros(len(states), np.int64)
+        batch.legal(self.game.engine, states, moves, counts)
+        return moves[np.arange(len(states)), self.rng.integers(counts)].astype(np.int64)
+
+
+class GreedyPlayer(Player):
+    """Follows the game's own `heuristic`."""
+
+    def choose(self, states: np.ndarray) -> np.ndarray:
+        chosen, moves = np.zeros(len(states), np.int64), np.zeros(self.game.max_legal, np.int32)
+        batch.greedy(self.game.engine, states, streams(self.rng.integers(2**63)), moves, states[0].copy(), chosen)
+        return chosen
+
+
+@dataclass(frozen=True)
+class MoveAnalysis:
+    name: str
+    visits: int
+    prior: float
+    value: float | None  # for the player to move, if the search tried it
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """Values are returns from this position on: -1 to 1, or the score still to come."""
+
+    best: str
+    value: float  # for the player to move
+    values: list[float]  # for each seat
+    proven: bool
+    moves: list[MoveAnalysis]  # the best first
+    line: list[str]  # the play that the search expects, as far as the first chance move
+
+
+class SearchPlayer(Player):
+    """Searches with a network or with rollouts, for `sims` simulations a move or, if given, for `seconds`."""
+
+    def __init__(self, name: str, searcher: Searcher, sims: int, seconds: float | None = None) -> None:
+        super().__init__(searcher.game, name)
+        self.searcher, self.sims, self.seconds = searcher, sims, seconds
+
+    def reseed(self, seed: Any) -> None:
+        self.rng = self.searcher.rng = np.random.default_rng(seed)
+
+    def choose(self, states: np.ndarray) -> np.ndarray:
+        return self.search(states).best
+
+    def search(self, states: np.ndarray) -> Summary:
+        """Search any number of states, in batches that keep memory level. On the clock, each is searched alone."""
+        size = 1 if self.seconds else self._batch_size()
+        parts = [self._search(states[first : first + size]) for first in range(0, len(states), size)]
+        return parts[0] if len(parts) == 1 else Summary(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def analyze(self, position: Position, stop: Callable[[], bool] | None = None) -> Analysis:
+        """What the player thinks of a position. `stop` is asked often, and ends the search early."""
+        self._require_playable(position)
+        return self._analysis(position, self._search(position.state[None], stop), 0)
+
+    def analyze_all(self, positions: list[Position]) -> list[Analysis]:
+        """The same for many unfinished positions, searched in batches."""
+        size, found = 1 if self.seconds else self._batch_size(), []
+        for first in range(0, len(positions), size):
+            some = positions[first : first + size]
+            summary = self._search(np.stack([position.state for position in some]))
+            found += [self._analysis(position, summary, row) for row, position in enumerate(some)]
+        return found
+
+    def _batch_size(self) -> int:
+        per_node = self.game.profile.branching + self.game.dtype.itemsize / 24
+        return int(np.clip(_NODES_AT_ONCE / (per_node * (self.sims + 1)), 1, 256))
+
+    def _search(self, states: np.ndarray, stop: Callable[[], bool] | None = None) -> Summary:
+        if not self.seconds:
+            return self.searcher.search(states, self.sims, stop)
+        deadline = time.monotonic() + self.seconds
+        return self.searcher.search(states, MAX_SIMS, lambda: time.monotonic() > deadline or bool(stop and stop()))
+
+    def _analysis(self, position: Position, summary: Summary, row: int) -> Analysis:
+        best, names = int(summary.best[row]), position.legal_names
+        columns = zip(
+            names, summary.visits[row].tolist(), summary.priors[row].tolist(), summary.q[row].tolist(), strict=False
+        )
+        moves = [MoveAnalysis(name, visits, prior, None if np.isnan(q) else q) for name, visits, prior, q in columns]
+        best_name = position.name(best)
+        moves.sort(key=lambda move: (move.name != best_name, -move.visits, -move.prior))
+        line, ahead = list[str](), position
+        for move in self.searcher.expected_line(row, best):
+            line.append(ahead.name(move))
+            ahead = ahead.play(move)
+        values = summary.values[row].tolist()
+        return Analysis(best_name, values[position.to_move], values, bool(summary.proven[row]), moves, line)

@@ -1,0 +1,109 @@
+"""The bot file: an ONNX model whose metadata holds, as JSON, all else that it takes to play."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from polyzero.errors import UserError, clip
+from polyzero.files import read_bytes
+from polyzero.games.game import Game
+from polyzero.games.identity import GameId
+from polyzero.network.evaluator import INPUT, OUTPUTS, OnnxEvaluator
+from polyzero.network.shape import KINDS, Shape
+
+FORMAT = 1
+MAX_BYTES = 2**29
+_KEY = "polyzero"
+
+
+@dataclass(frozen=True)
+class BotInfo:
+    game: GameId
+    kind: str  # of network, with its size
+    blocks: int
+    width: int
+    sims: int  # the search's defaults
+    exploration: float
+    discount: float
+    origin: dict[str, Any] = field(default_factory=dict)  # for people: the command, the time that it took and so on
+
+    def metadata(self) -> dict[str, str]:
+        net = {"kind": self.kind, "blocks": self.blocks, "width": self.width}
+        search = {"sims": self.sims, "exploration": self.exploration, "discount": self.discount}
+        whole = {"format": FORMAT, "game": self.game.to_json(), "net": net, "search": search, "origin": self.origin}
+        return {_KEY: json.dumps(whole)}
+
+    def shape(self, game: Game) -> Shape:
+        return Shape.of(game, self.kind, self.blocks, self.width)
+
+
+@dataclass(frozen=True)
+class BotFile:
+    """A bot file that has been read and checked. Nothing in it is ever run but the network."""
+
+    label: str  # as the user named it, such as `bot=runs/bug`
+    model: bytes
+    info: BotInfo
+    network: OnnxEvaluator
+
+    @classmethod
+    def read(cls, key: str, path: str | Path) -> "BotFile":
+        return cls.parse(f"{key}={path}", read_bytes(key, path, MAX_BYTES))
+
+    @classmethod
+    def parse(cls, label: str, model: bytes) -> "BotFile":
+        try:
+            network = OnnxEvaluator(model)
+        except Exception:  # ONNX Runtime's errors share no narrower base
+            raise UserError(
+                f"{label}: this is not a whole ONNX model. It may be cut off, or another kind of file."
+            ) from None
+        text = network.session.get_modelmeta().custom_metadata_map.get(_KEY)
+        if text is None:
+            raise UserError(f"{label}: this is an ONNX model, but not a polyzero bot.")
+        try:
+            return cls(label, model, _parse_info(label, json.loads(text)), network)
+        except UserError:
+            raise
+        except (ValueError, KeyError, TypeError, RecursionError) as error:
+            raise UserError(f"{label}: the bot's description is damaged ({clip(error)}).") from None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return BotFile.parse, (self.label, self.model)
+
+    def require_fit(self, game: Game) -> None:
+        """Refuse a game that this bot was not trained for."""
+        if differences := self.info.game.differences(game):
+            raise UserError(f"{self.label}: this bot was trained for {'; '.join(differences)}.")
+        session = self.network.session
+        inputs = [(given.name, given.type, given.shape[1:]) for given in session.get_inputs()]
+        outputs = [(given.name, given.type) for given in session.get_outputs()]
+        if inputs != [(INPUT, "tensor(float)", [game.observation_size])] or outputs != [
+            (o, "tensor(float)") for o in OUTPUTS
+        ]:
+            raise UserError(f"{self.label}: the network's inputs and outputs do not fit {game.name}.")
+
+
+def _parse_info(label: str, data: Any) -> BotInfo:
+    if data["format"] > FORMAT:
+        raise UserError(f"{label}: this bot has format {data['format']}, and is newer than this polyzero. Upgrade it.")
+    net, search = data["net"], data["search"]
+    if net["kind"] not in KINDS or not isinstance(data["origin"], dict):
+        raise ValueError("its network or origin is of an unknown kind")
+    return BotInfo(
+        game=GameId.from_json(data["game"]),
+        kind=net["kind"],
+        blocks=int(_within(net, "blocks", 0, 64)),
+        width=int(_within(net, "width", 1, 4096)),
+        sims=int(_within(search, "sims", 0, 100_000)),
+        exploration=_within(search, "exploration", 0, 100),
+        discount=_within(search, "discount", 0, 1),
+        origin=data["origin"],
+    )
+
+
+def _within(group: dict[str, Any], name: str, low: float, high: float) -> float:
+    if not low <= group[name] <= high:
+        raise ValueError(f"{name} is out of range")
+    return float(group[name])

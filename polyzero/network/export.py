@@ -1,0 +1,52 @@
+"""From torch weights to an ONNX model and back. Every weight keeps its name, so a bot file can start a run."""
+
+import io
+import warnings
+
+import numpy as np
+import onnx
+import torch
+from onnx import numpy_helper
+
+from polyzero.network.evaluator import INPUT, OUTPUTS
+from polyzero.network.model import Net
+from polyzero.network.shape import Shape
+
+
+class Exporter:
+    """Traces a shape once. After that an export only swaps the weights in, in a millisecond or so."""
+
+    def __init__(self, shape: Shape) -> None:
+        with torch.random.fork_rng(devices=[]), warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # this exporter is deprecated, but is many times faster than its successor
+            net, traced = Net(shape).eval(), io.BytesIO()
+            for tensor in net.state_dict().values():
+                tensor.normal_()  # equal tensors would be merged
+            torch.onnx.export(
+                net,
+                (torch.zeros(2, shape.inputs),),
+                traced,  # type: ignore[arg-type]
+                input_names=[INPUT],
+                output_names=OUTPUTS,
+                dynamic_axes={name: {0: "batch"} for name in (INPUT, *OUTPUTS)},
+                do_constant_folding=False,
+                opset_version=17,
+                dynamo=False,
+            )
+        self._model = onnx.load_from_string(traced.getvalue())
+        for node in self._model.graph.node:
+            node.ClearField("doc_string")
+
+    def __call__(self, weights: dict[str, np.ndarray], metadata: dict[str, str]) -> bytes:
+        for tensor in self._model.graph.initializer:
+            if tensor.name in weights:
+                tensor.raw_data = np.ascontiguousarray(weights[tensor.name], "<f4").tobytes()
+        onnx.helper.set_model_props(self._model, metadata)
+        return self._model.SerializeToString()
+
+
+def weights_of(model: bytes, shape: Shape) -> dict[str, np.ndarray]:
+    """The weights in an exported model, as `Net.state_dict` names them."""
+    stored = {t.name: t for t in onnx.load_from_string(model).graph.initializer if not t.external_data}
+    fresh = Net(shape).state_dict()
+    return {name: numpy_helper.to_array(stored[name]) if name in stored else fresh[name].numpy() for name in fresh}

@@ -1,0 +1,160 @@
+"""Residual policy and value networks.
+
+They have no normalization layers: each block starts near the identity instead. So a network is the same function in
+training and in play, and its weights can be averaged.
+"""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import pad, relu
+
+from polyzero.network.shape import Shape
+
+PAIR_FEATURES = 16
+
+
+class Net(nn.Module):
+    """From observations [batch, inputs] to logits [batch, actions] and values [batch, players], from the mover."""
+
+    value_mean: Tensor
+    value_scale: Tensor
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        self.shape = shape
+        self.body = ConvBody(shape) if shape.kind == "conv" else DenseBody(shape)
+        self.value = _quiet(nn.Linear(self.body.summary_size, shape.players))
+        # A score is learned in standard units and given in the game's own.
+        self.register_buffer("value_mean", torch.zeros(1))
+        self.register_buffer("value_scale", torch.ones(1))
+
+    def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+        logits, summary = self.body(observations)
+        values = self.value(summary).float()
+        return logits, values * self.value_scale + self.value_mean if self.shape.scored else values.tanh()
+
+
+class DenseBody(nn.Module):
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        self.summary_size = shape.width
+        self.stem = nn.Linear(shape.inputs, shape.width)
+        self.blocks = nn.ModuleList(DenseBlock(shape.width) for _ in range(shape.blocks))
+        self.policy = _quiet(nn.Linear(shape.width, shape.actions))
+
+    def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+        x = relu(self.stem(observations))
+        for block in self.blocks:
+            x = block(x)
+        return self.policy(x), x
+
+
+class DenseBlock(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.first, self.second = nn.Linear(width, width), _quiet(nn.Linear(width, width))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return relu(x + self.second(relu(self.first(x))))
+
+
+class ConvBody(nn.Module):
+    """Only `places` depends on the board's size, so a net for a small board can start one for a larger."""
+
+    slots: Tensor
+    sources: Tensor
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        self.shape, (rows, columns), width = shape, shape.grid, shape.width
+        self.summary_size = 2 * width
+        # A hexagon leaves two corners of its grid empty. They read the zero that is padded on after the last cell.
+        slots = torch.tensor(shape.rows) * columns + torch.tensor(shape.columns)
+        sources = torch.full((rows * columns,), shape.cells).index_put((slots,), torch.arange(shape.cells))
+        self.register_buffer("slots", slots, persistent=False)
+        self.register_buffer("sources", sources, persistent=False)
+        self.fills_grid = shape.cells == rows * columns
+
+        reach = 3 if shape.planes <= 16 else 1
+        self.stem = nn.Conv2d(shape.planes, width, reach, padding=reach // 2, bias=False)
+        self.numbers = nn.Linear(shape.numbers, width)
+        self.places = nn.Parameter(torch.zeros(1, width, rows, columns))
+        self.blocks = nn.ModuleList(ConvBlock(width, pooled=index % 2 == 1) for index in range(shape.blocks))
+        self.summary = nn.Linear(width + shape.numbers, self.summary_size)
+        per_cell = shape.per_cell + 2 * shape.per_pair * PAIR_FEATURES
+        self.cell_policy = _quiet(nn.Conv2d(width, per_cell, 1)) if per_cell else None
+        self.other_policy = _quiet(nn.Linear(self.summary_size, shape.other)) if shape.other else None
+
+    def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+        shape = self.shape
+        planes, numbers = observations.split([shape.planes * shape.cells, shape.numbers], dim=1)
+        if not self.fills_grid:
+            planes = pad(planes.reshape(-1, shape.planes, shape.cells), (0, 1)).index_select(2, self.sources)
+        planes = planes.reshape(-1, shape.planes, *shape.grid)
+        if self.training:
+            planes = planes.contiguous(memory_format=torch.channels_last)
+        x = self.stem(planes)
+        x = relu(x + (self.numbers(numbers)[:, :, None, None] + self.places).to(x.dtype))
+        for block in self.blocks:
+            x = block(x)
+        summary = relu(self.summary(torch.cat([_pool(x), numbers.to(x.dtype)], dim=1)))
+        logits = self._board_logits(self.cell_policy(x).flatten(2)) if self.cell_policy else []
+        if self.other_policy:
+            logits.append(self.other_policy(summary))
+        return torch.cat(logits, dim=1), summary
+
+    def _board_logits(self, features: Tensor) -> list[Tensor]:
+        """A move on a cell is one of its features. One between cells is a dot product of the two cells' features."""
+        shape = self.shape
+        if not self.fills_grid:
+            features = features.index_select(2, self.slots)
+        if not shape.per_pair:
+            return [features.flatten(1)]
+        pair_features = shape.per_pair * PAIR_FEATURES
+        sources, targets = (
+            features[:, first : first + pair_features].reshape(-1, PAIR_FEATURES, shape.cells)
+            for first in (shape.per_cell, shape.per_cell + pair_features)
+        )
+        # The offset keeps the product's gradient alive at the start, when both factors are near zero.
+        pairs = ((sources + 0.25).transpose(1, 2) @ (targets + 0.25)).reshape(-1, shape.per_pair * shape.cells**2)
+        return [features[:, : shape.per_cell].flatten(1), pairs] if shape.per_cell else [pairs]
+
+
+class ConvBlock(nn.Module):
+    """A pooled block lets every cell hear of the whole board (Wu 2019)."""
+
+    def __init__(self, width: int, pooled: bool) -> None:
+        super().__init__()
+        self.first, self.second = nn.Conv2d(width, width, 3, padding=1), _quiet(nn.Conv2d(width, width, 3, padding=1))
+        self.broadcast = nn.Linear(width, width) if pooled else None
+
+    def forward(self, x: Tensor) -> Tensor:
+        inner = self.first(x)
+        if self.broadcast:
+            inner = inner + self.broadcast(_pool(x))[:, :, None, None]
+        return relu(x + self.second(relu(inner)))
+
+
+def _pool(x: Tensor) -> Tensor:
+    return nn.functional.adaptive_avg_pool2d(x, 1).flatten(1)
+
+
+def _quiet(layer: nn.Linear | nn.Conv2d) -> nn.Linear | nn.Conv2d:
+    with torch.no_grad():
+        for parameter in layer.parameters():
+            parameter.mul_(0.1)
+    return layer
+
+
+class TorchEvaluator:
+    """The same interface as `OnnxEvaluator`, on any of torch's devices."""
+
+    def __init__(self, shape: Shape, weights: dict[str, np.ndarray], device: str) -> None:
+        self._net, self._device = Net(shape).to(device).eval(), device
+        self._net.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+
+    @torch.inference_mode()
+    def __call__(self, observations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        logits, values = self._net(torch.from_numpy(observations).to(self._device))
+        return logits.contiguous().cpu().numpy(), values.contiguous().cpu().numpy()
