@@ -79,7 +79,7 @@ def _unquoted(text: str) -> str:
 
 
 def _items(text: str) -> list[str]:
-    """The items of `[a,b]` or `a,b`. A comma inside quotes, or inside the name of a file that exists, separates nothing."""
+    """The items of `[a,b]` or `a,b`. A comma in quotes, or in the name of a file that exists, separates nothing."""
     pieces, items = (text[1:-1] if text.startswith("[") and text.endswith("]") else text).split(","), []
     while pieces:
         joined = (",".join(pieces[:count]).strip() for count in range(2, min(len(pieces), 16) + 1))
