@@ -17,11 +17,16 @@ break, and when too little is left to give mate.
 
 from polyzero.games.builtin.reflexive_chess.features import heuristic, observe, standing
 from polyzero.games.builtin.reflexive_chess.fen_format import fen
+from polyzero.games.builtin.reflexive_chess.pgn_format import pgn
 from polyzero.games.builtin.reflexive_chess.rules import Options, ending, legal, play, setup, start, stuck
+from polyzero.games.builtin.reflexive_chess.view import clicks, diagram, draw
 from polyzero.games.builtin.reflexive_chess.words import events, move_name, move_note
 
 __all__ = [
     "Options",
+    "clicks",
+    "diagram",
+    "draw",
     "ending",
     "events",
     "fen",
@@ -30,6 +35,7 @@ __all__ = [
     "move_name",
     "move_note",
     "observe",
+    "pgn",
     "play",
     "setup",
     "standing",

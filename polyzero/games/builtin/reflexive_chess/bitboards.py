@@ -30,8 +30,9 @@ def set_of(squares: Iterable[int]) -> Squares:
 def _lines() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     rays, between, toward = np.zeros((8, 64), np.uint64), np.zeros((64, 64), np.uint64), np.zeros((64, 64), np.uint64)
     for direction, origin in np.ndindex(rays.shape):
-        ray, square = [], origin
-        while (square := GRID.steps[square, direction]) != kit.OFF_BOARD:
+        ray: list[int] = []
+        square = origin
+        while (square := int(GRID.steps[square, direction])) != kit.OFF_BOARD:
             between[origin, square] = set_of(ray)
             ray.append(square)
         rays[direction, origin] = toward[origin, ray] = set_of(ray)

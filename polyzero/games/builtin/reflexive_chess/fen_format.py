@@ -20,13 +20,12 @@ from polyzero.games.builtin.reflexive_chess.pieces import (
     COLOURS,
     KING,
     LETTERS,
-    MOVEMENTS,
     NONE,
     PAWN,
     ROOK,
     USUAL,
     WHITE,
-    has,
+    members,
 )
 
 START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
@@ -136,9 +135,7 @@ def _read_en_passant(board: Board, name: str) -> None:
 def _read_breaks(board: Board, gains: str, left: str) -> None:
     for gain in gains.split(",") if gains != "-" else ():
         if not re.fullmatch("[PKNBRQ][pknbr]+", gain):
-            raise _Fault(
-                f"the seventh field lists what each type has gained, as in Pb,Rkn, not {clip(gains)}"
-            )
+            raise _Fault(f"the seventh field lists what each type has gained, as in Pb,Rkn, not {clip(gains)}")
         for letter in gain[1:]:
             board.movements[LETTERS.index(gain[0].lower())] |= 1 << LETTERS.index(letter)
     if not re.fullmatch(r"([0-9]{1,16}|\*)/([0-9]{1,16}|\*)", left):
@@ -164,7 +161,7 @@ def fen(rules: kit.Rules, state: kit.State) -> str:
         str(state.turn),
     ]
     gains = [
-        letter.upper() + "".join(LETTERS[movement] for movement in range(MOVEMENTS) if has(gained, movement))
+        letter.upper() + "".join(LETTERS[movement] for movement in members(gained))
         for letter, gained in zip(LETTERS, state.movements & ~USUAL, strict=True)
         if gained
     ]

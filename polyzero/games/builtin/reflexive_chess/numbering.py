@@ -36,3 +36,8 @@ def decode(player: int, move: int) -> tuple[int, int, int]:
     if move >= _FIRST_PAIR:
         return facing(player, (move - _FIRST_PAIR) // 64), facing(player, move % 64), QUEEN
     return facing(player, move % 64), facing(player, _A8 + move // 64 % 8), KNIGHT + move // 64 // 8
+
+
+def is_on_board(move: int) -> bool:
+    """False for the move that polyzero's swap rule adds."""
+    return move < MOVES.count(64)

@@ -49,6 +49,10 @@ def has(movements: int, movement: int) -> bool:
     return movements & (1 << movement) != 0
 
 
+def members(movements: int) -> list[int]:
+    return [movement for movement in range(MOVEMENTS) if has(movements, movement)]
+
+
 @kit.inlined
 def reach(player: int, movement: int, square: int, occupied: Squares) -> Squares:
     """The squares that a movement attacks from a square."""

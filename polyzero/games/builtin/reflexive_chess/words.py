@@ -6,7 +6,7 @@ from polyzero import kit
 from polyzero.games.builtin.reflexive_chess.bitboards import BIT, GRID
 from polyzero.games.builtin.reflexive_chess.board import Board, in_check, kind_on
 from polyzero.games.builtin.reflexive_chess.moves import captured_by, gained_by, is_castling, is_promotion
-from polyzero.games.builtin.reflexive_chess.numbering import decode
+from polyzero.games.builtin.reflexive_chess.numbering import decode, is_on_board
 from polyzero.games.builtin.reflexive_chess.pieces import LETTERS, NAMES, NONE, QUEEN
 
 
@@ -48,8 +48,9 @@ def move_name(rules: kit.Rules, state: kit.State, move: int) -> str:
 
 def move_note(rules: kit.Rules, state: kit.State, move: int) -> str:
     """What a break changes. An ordinary move has no note."""
-    done = describe(state, move)
-    return "" if done.gained == NONE else f"break: {NAMES[done.kind]}s gain the {NAMES[done.gained]}'s move"
+    if is_on_board(move) and (done := describe(state, move)).gained != NONE:
+        return f"break: {NAMES[done.kind]}s gain the {NAMES[done.gained]}'s move"
+    return ""
 
 
 def events(rules: kit.Rules, before: kit.State, move: int, after: kit.State) -> list[str]:
