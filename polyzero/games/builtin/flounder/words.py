@@ -81,7 +81,7 @@ def events(rules: kit.Rules, before: kit.State, move: int, after: kit.State) -> 
     happened = {
         "twist": twisted,
         "untwist": crossing >= 0 and not twisted,
-        "knot": twisted and (after.forms[crossing] == KNOTTED or after.chain > 0),  # a bare twist clears nothing
+        "knot": twisted and (after.forms[crossing] == KNOTTED or after.cleared[crossing]),  # a bare twist cannot clear
         "clear": after.chain > 0,
         "chain": after.chain > 1,
         "black cleared": (after.cleared & IS_BLACK).any(),
