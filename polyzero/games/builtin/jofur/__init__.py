@@ -26,11 +26,13 @@ from polyzero.games.builtin.jofur.material import standing
 from polyzero.games.builtin.jofur.notation import clicks, diagram, ending, events, move_name, move_note
 from polyzero.games.builtin.jofur.observation import observe
 from polyzero.games.builtin.jofur.opening import Options, setup, start
+from polyzero.games.builtin.jofur.view import draw
 
 __all__ = [
     "Options",
     "clicks",
     "diagram",
+    "draw",
     "ending",
     "events",
     "heuristic",

@@ -57,7 +57,7 @@ def _list_moves(rules: kit.Rules, state: kit.State, jofurs: np.ndarray, moves: k
 
 
 def _list_shifts(rules: kit.Rules, state: kit.State, jofurs: np.ndarray, moves: kit.MoveList) -> None:
-    usable, cells, count = kit.scratch(len(state.top), np.bool_), kit.scratch(len(state.top), np.uint8), 0
+    usable, cells, count = kit.scratch(len(state.top), np.bool_), kit.scratch(len(state.top), np.int32), 0
     mark_usable(rules, state, jofurs, state.player, usable)
     for cell in range(len(usable)):
         cells[count] = cell

@@ -41,7 +41,7 @@ def ending(rules: kit.Rules, state: kit.State) -> str:
 
 
 def diagram(rules: kit.Rules, state: kit.State) -> str:
-    """Each stack as its levels from the bottom up. A team's initial follows its disk, and a power its disk."""
+    """Each stack as its levels from the bottom up. After a level comes its disk's team, power or points."""
     board = kit.board_text(rules.board, [_stack_text(rules, state, cell) or "." for cell in range(len(state.top))])
     teams = [f"{SEATS[player]}: {team_summary(rules, state, player)}" for player in range(rules.players)]
     return "\n".join([board, *teams, f"Round {round_text(rules, state)}, {actions_text(state)}"])

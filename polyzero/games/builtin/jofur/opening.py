@@ -103,7 +103,7 @@ def _longest_turn(disks: Counter[Disk], players: int) -> int:
 
 
 def _most_actions(cells: int, disks: int) -> int:
-    """A bound: each stack and jofur goes to each empty cell, and at most 4 in 5 pairs of stacks differ in their tops."""
+    """A bound: each top disk and jofur goes to each empty cell, and at most 4 in 5 pairs of tops differ in level."""
     return 1 + max((stacks + JOFURS) * (cells - stacks) + 2 * stacks**2 // 5 for stacks in range(min(cells, disks) + 1))
 
 

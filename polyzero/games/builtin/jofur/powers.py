@@ -8,25 +8,24 @@ TRAVEL, REACH, ATTACK = range(USES)
 
 
 class Power(NamedTuple):
-    name: str
     use: int
     effect: str
 
 
 POWERS = {
-    "R": Power("rook", TRAVEL, "slides along rows and columns"),
-    "B": Power("bishop", TRAVEL, "slides along diagonals"),
-    "J": Power("jump", TRAVEL, "jumps anywhere, as the whole turn"),
-    "F": Power("flight", TRAVEL, "flies over stacks"),
-    "M": Power("rebound", TRAVEL, "with B, bounces off stacks and edges"),
-    "A": Power("wrap", TRAVEL, "moves and reaches around the edges"),
-    "N": Power("knight", TRAVEL, "also moves as a knight"),
-    "I": Power("initiative", TRAVEL, "moves any number of times"),
-    "E": Power("expansion", REACH, "influences 5 x 5 cells"),
-    "S": Power("smell", ATTACK, "keeps enemies out of its influence"),
-    "G": Power("global", REACH, "influences the whole board"),
-    "H": Power("hypnosis", ATTACK, "shifts disks off and onto enemies"),
-    "V": Power("vampire", ATTACK, "drains enemies' points"),
+    "R": Power(TRAVEL, "slides along rows and columns"),
+    "B": Power(TRAVEL, "slides along diagonals"),
+    "J": Power(TRAVEL, "jumps anywhere, as the whole turn"),
+    "F": Power(TRAVEL, "flies over stacks"),
+    "M": Power(TRAVEL, "lets B bounce off stacks and edges"),
+    "A": Power(TRAVEL, "moves and reaches around the edges"),
+    "N": Power(TRAVEL, "also moves as a knight"),
+    "I": Power(TRAVEL, "moves any number of times"),
+    "E": Power(REACH, "influences 5 x 5 cells"),
+    "S": Power(ATTACK, "keeps enemies out of its influence"),
+    "G": Power(REACH, "influences the whole board"),
+    "H": Power(ATTACK, "shifts disks off and onto enemies"),
+    "V": Power(ATTACK, "drains enemies' points"),
 }
 
 
