@@ -10,7 +10,7 @@ from polyzero.kit.fields import EMPTY, number, per_cell, per_player, stones
 from polyzero.kit.groups import count, find_group, group_size, line_length
 from polyzero.kit.results import end_turn, tie, win, win_by_score
 from polyzero.kit.scene import PLAYER_COLORS, Scene
-from polyzero.kit.shapes import joined_size, same_shape, spread
+from polyzero.kit.shapes import find_joined, joined_size, same_shape, spread
 from polyzero.kit.spec import FileText, MoveList, Moves, Rules, Spec, State
 
 __all__ = [
@@ -31,6 +31,7 @@ __all__ = [
     "count",
     "end_turn",
     "find_group",
+    "find_joined",
     "group_size",
     "hex_board",
     "inlined",

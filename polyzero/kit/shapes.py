@@ -34,7 +34,6 @@ def spread(board: Any, group: Any, size: int) -> int:
     return size * squares - (columns * columns + rows * rows + slant * columns * rows)
 
 
-@inlined
 def same_shape(board: Any, first: Any, second: Any, size: int) -> bool:
     """Whether two groups of `size` cells have the same shape."""
     if size == 1:
@@ -53,35 +52,51 @@ def same_shape(board: Any, first: Any, second: Any, size: int) -> bool:
 
 
 @inlined
-def joined_size(board: Any, stones: Any, sizes: Any, cell: int, player: int) -> tuple[int, int]:
-    """The size of the group that a stone on an empty cell would be in, and how many groups it would join.
+def find_joined(board: Any, stones: Any, cell: int, player: int, group: Any) -> int:
+    """Write the group that the player would make on an empty cell into `group`, `cell` first, and return its size."""
+    seen = scratch(len(stones), np.bool_)
+    group[0], size, done = cell, 1, 0
+    while done < size:
+        for direction in range(board.neighbours.shape[1]):
+            other = board.neighbours[group[done], direction]
+            if _holds(stones, other, player) & (not seen[other]):
+                group[size], seen[other], size = other, True, size + 1
+        done += 1
+    return size
 
-    `sizes` holds the size of each stone's group. On a hexagonal board that mostly spares a walk through the groups.
+
+@inlined
+def joined_size(board: Any, stones: Any, sizes: Any, cell: int, player: int) -> tuple[int, int]:
+    """The size of the group that the player would make on an empty cell, and how many groups it would join.
+
+    `sizes` holds the size of each stone's group. On a hexagonal board that mostly spares a walk through the groups:
+    going round the cell, each unbroken run of the player's stones is one group.
     """
     if _is_hexagonal(board):
         size, groups, largest = 1, 0, 0
-        last = board.neighbours[cell, 5]
-        in_run = last != OFF_BOARD and stones[last] == player
+        in_run = _holds(stones, board.neighbours[cell, 5], player)
         for direction in range(6):
             other = board.neighbours[cell, direction]
-            friend = other != OFF_BOARD and stones[other] == player
-            if friend and not in_run:
-                size, groups, largest = size + sizes[other], groups + 1, max(largest, sizes[other])
-            in_run = friend
-        if groups == 0 and in_run:  # ringed by one group
-            return 1 + sizes[last], 1
-        if groups < 2 or largest < _SMALLEST_HORSESHOE:
+            friend = _holds(stones, other, player)
+            begins, in_run = friend > in_run, friend
+            size, groups, largest = size + begins * sizes[other], groups + begins, max(largest, friend * sizes[other])
+        if largest < _SMALLEST_HORSESHOE or groups == 1:
             return size, groups
     return _walk_neighbours(board, stones, cell, player)
 
 
 @inlined
+def _holds(stones: Any, cell: int, player: int) -> bool:
+    """Free of branches, which the processor could not predict. OFF_BOARD reads the last cell, to no effect."""
+    return (cell != OFF_BOARD) & (stones[cell] == player)
+
+
 def _walk_neighbours(board: Any, stones: Any, cell: int, player: int) -> tuple[int, int]:
     group, seen = scratch(len(stones), np.int16), scratch(len(stones), np.bool_)
     size, groups = 1, 0
     for direction in range(board.neighbours.shape[1]):
         other = board.neighbours[cell, direction]
-        if other != OFF_BOARD and stones[other] == player and not seen[other]:
+        if _holds(stones, other, player) and not seen[other]:
             members = find_group(board, stones, other, group)
             for index in range(members):
                 seen[group[index]] = True
