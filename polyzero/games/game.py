@@ -36,6 +36,7 @@ SIGNATURES = {
     "standing": "rules, state, player",
     "heuristic": "rules, state, move, rng",
     "move_name": "rules, state, move",
+    "move_note": "rules, state, move",
     "draw": "rules, state, scene",
     "clicks": "rules, state, move",
     "diagram": "rules, state",

@@ -41,6 +41,14 @@ def clicks(position: Position, move: int) -> tuple[str, ...]:
     return tuple(board.names[cell] for cell in game.spec.moves.cells_of(move, game.cells)) if board else ()
 
 
+def move_note(position: Position, move: int) -> str:
+    """A few words on what a move does, if the game has any."""
+    game = position.game
+    if move == game.swap_move:
+        return "take over the other side"
+    return str(_ask(position, "move_note", int(move)) or "") if game.hook("move_note") else ""
+
+
 def diagram(position: Position) -> str:
     """The position as plain text."""
     game = position.game
