@@ -29,17 +29,17 @@ def groups_of(board: kit.Board, values: np.ndarray, among: np.ndarray) -> list[l
     return groups
 
 
-def draw_body(scene: kit.Scene, centres: np.ndarray, player: int, scale: float = 1) -> None:
-    """Stones that touch, drawn as one creature. `centres` [stones, 2] lie `scale` apart."""
-    touch = np.linalg.norm(centres[:, None] - centres, axis=2) < 1.1 * scale
+def draw_body(scene: kit.Scene, centres: np.ndarray, player: int) -> None:
+    """Stones that touch, drawn as one creature. `centres` is [stones, 2]."""
+    touch = np.linalg.norm(centres[:, None] - centres, axis=2) < 1.1
     links = "".join(
         "M{:.3f} {:.3f}L{:.3f} {:.3f}".format(*centres[a], *centres[b]) for a, b in np.argwhere(np.triu(touch, 1))
     )
     for color, rim in ("#4a4233", 0.025), (kit.PLAYER_COLORS[player], 0):
         if links:
-            scene.path(links, stroke=color, stroke_width=(0.6 + 2 * rim) * scale)
+            scene.path(links, stroke=color, stroke_width=0.6 + 2 * rim)
         for x, y in centres:
-            scene.circle(x, y, (0.39 + rim) * scale, fill=color)
+            scene.circle(x, y, 0.39 + rim, fill=color)
 
 
 def draw_outline(scene: kit.Scene, board: kit.Board, cells: Iterable[int], **style: Any) -> None:

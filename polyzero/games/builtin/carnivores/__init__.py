@@ -24,8 +24,22 @@ from polyzero.games.builtin.carnivores.rules import (
     standing,
     stuck,
 )
+from polyzero.games.builtin.carnivores.view import diagram, draw, ending, events
 
-__all__ = ["Options", "heuristic", "legal", "observe", "play", "setup", "standing", "stuck"]
+__all__ = [
+    "Options",
+    "diagram",
+    "draw",
+    "ending",
+    "events",
+    "heuristic",
+    "legal",
+    "observe",
+    "play",
+    "setup",
+    "standing",
+    "stuck",
+]
 
 
 def setup(options: Options) -> kit.Spec:

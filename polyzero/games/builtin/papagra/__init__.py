@@ -17,8 +17,9 @@ from polyzero import kit
 from polyzero.games.builtin.papagra import features
 from polyzero.games.builtin.papagra.features import observe
 from polyzero.games.builtin.papagra.rules import Options, heuristic, legal, play, start
+from polyzero.games.builtin.papagra.view import diagram, draw, ending, events
 
-__all__ = ["Options", "heuristic", "legal", "observe", "play", "setup", "start"]
+__all__ = ["Options", "diagram", "draw", "ending", "events", "heuristic", "legal", "observe", "play", "setup", "start"]
 
 
 def setup(options: Options) -> kit.Spec:

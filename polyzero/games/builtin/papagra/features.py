@@ -1,4 +1,4 @@
-"""What the network sees of Papagra: the regions, the record that each move would set, and the one it would give away."""
+"""What the network sees of Papagra: the regions, and the record that each move would set or give away."""
 
 from typing import Any
 

@@ -85,7 +85,7 @@ def may_cut(board: Any, sizes: Any, cell: int) -> bool:
 
 @kit.inlined
 def record_after(board: Any, sizes: Any, filled: int, record: int) -> int:
-    """The record once a cell has been filled. Only the regions beside it have changed, so a new pair has one of them."""
+    """The record once a cell has been filled. Only the regions beside it have changed, so a new pair needs one."""
     changed, count = kit.scratch(6, np.int16), 0
     for direction in range(6):
         other = board.neighbours[filled, direction]
