@@ -1,0 +1,171 @@
+"""Show positions with a bot's best moves, score the bot on solved positions, or find the mistakes in recorded games.
+
+Example: polyzero analyze game=bug bot=runs/bug sims=200 positions=openings.txt
+"""
+
+from __future__ import annotations
+
+import math
+import sys
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any
+
+from polyzero.cli.output import print_json, print_table
+from polyzero.cli.positions import PositionKeys, mover_name, print_position, read_lines
+from polyzero.errors import UserError, clip
+from polyzero.progress import Progress
+from polyzero.settings import setting
+
+if TYPE_CHECKING:
+    from polyzero.bots.players import Analysis, Player
+    from polyzero.bots.review import Verdict
+    from polyzero.games.game import Game
+    from polyzero.games.identity import GameId
+    from polyzero.games.position import Position
+    from polyzero.games.positions_file import Line
+
+
+@dataclass
+class Keys(PositionKeys):
+    bot: str | None = setting(None, "any player: a run, a bot file, shipped, mcts:N, perfect, greedy or random")
+    sims: int | None = setting(None, "simulations for each position, if not the bot's own number")
+    top: int = setting(8, "how many moves a table shows", within=(1, 65_535))
+    record: str | None = setting(None, "a file of recorded games, whose mistakes the bot marks")
+    mistake: float = setting(0.5, "the loss of value that makes a move a mistake", within=(1e-6, 1e9))
+
+
+def run(keys: Keys) -> None:
+    from polyzero.bots.specs import PlayerSpec, game_for
+
+    if keys.record is not None:
+        _review_records(keys, keys.record)
+        return
+    specs = [] if keys.bot is None else [PlayerSpec.parse("bot", keys.bot)]
+    game = game_for(keys.game, keys.options, specs)
+    player = specs[0].build(game, sims=keys.sims, seed=keys.seed) if specs else None
+    lines = read_lines(game, keys)
+    if player:
+        _analyze_lines(keys, player, lines)
+    else:
+        for line in lines:
+            _show(keys, line, None, None)
+
+
+def _analyze_lines(keys: Keys, player: Player, lines: list[Line]) -> None:
+    from polyzero.bots.review import Share, analyses, optimal_moves
+
+    where = f"positions={clip(keys.positions, 300)}"
+    answers = [optimal_moves(f"{where}, line {line.number}", line.position, line.comment) for line in lines]
+    views, right = analyses(player, [line.position for line in lines]), 0
+    with Progress("Analyzing", len(lines)) as progress:
+        for done, (line, analysis, optimal) in enumerate(zip(lines, views, answers, strict=True), 1):
+            _show(keys, line, analysis, optimal)
+            right += bool(analysis and optimal and analysis.best in optimal)
+            progress.update(done)
+    if solved := sum(map(bool, answers)):
+        print(f"Optimal share: {Share(right, solved)}", file=sys.stderr if keys.format == "json" else sys.stdout)
+
+
+def _show(keys: Keys, line: Line, analysis: Analysis | None, optimal: set[str] | None) -> None:
+    position = line.position
+    if keys.format == "json":
+        scored = {"optimal": analysis.best in optimal} if analysis and optimal else {}
+        print_json(_fields(position, analysis) | scored)
+        return
+    print_position(line, keys)
+    if analysis:
+        _print_analysis(analysis, keys.top)
+    elif not position.finished:
+        print("Legal moves:", *position.legal_names)
+    if analysis and optimal:
+        print(f"{analysis.best} is {'' if analysis.best in optimal else 'not '}optimal. Best:", *sorted(optimal))
+    print()
+
+
+def _fields(position: Position, analysis: Analysis | None) -> dict[str, Any]:
+    fields = {
+        "to_move": position.to_move,
+        "legal": position.legal_names,
+        "finished": position.finished,
+        "returns": position.returns if position.finished else None,
+    }
+    if not analysis:
+        return fields
+    return fields | {
+        "best": analysis.best,
+        "value": None if math.isnan(analysis.value) else analysis.value,
+        "moves": [asdict(move) for move in analysis.moves],
+        "proven": analysis.proven,
+        "line": analysis.line,
+    }
+
+
+def _print_analysis(analysis: Analysis, top: int) -> None:
+    if math.isnan(analysis.value):
+        print(f"Plays {analysis.best}.")
+        return
+    print(f"Best move {analysis.best}, value {analysis.value:+.2f}{' (proven)' if analysis.proven else ''}.\n")
+    rows = [
+        [move.name, "" if move.value is None else f"{move.value:+.2f}", move.visits, f"{move.prior:.0%}"]
+        for move in analysis.moves[:top]
+    ]
+    print_table(["move", "value", "visits", "prior"], rows)
+    print("\nExpected line:", *analysis.line)
+
+
+def _review_records(keys: Keys, path: str) -> None:
+    from polyzero.bots.review import review
+    from polyzero.bots.specs import PlayerSpec
+    from polyzero.games.records import read_records
+
+    where = f"record={clip(path, 300)}"
+    if keys.positions is not None or keys.moves is not None:
+        raise UserError(f"{where}: give either this or positions, not both.")
+    if keys.bot is None:
+        raise UserError(f"{where}: it takes a bot to judge moves. Add bot=shipped, bot=mcts:1000 or your own.")
+    spec, records = PlayerSpec.parse("bot", keys.bot), read_records("record", path)
+    game = _recorded_game(keys, records[0].game)
+    player = spec.build(game, sims=keys.sims, seed=keys.seed)
+    with Progress("Reviewing", len(records)) as progress:
+        for number, record in enumerate(records, 1):
+            try:
+                positions = record.replay(game)
+            except UserError as error:
+                raise UserError(f"{where}, game {number}: {error}") from None
+            verdicts = list(review(player, positions, keys.mistake))
+            if keys.format == "json":
+                print_json({"game": number, "moves": [_verdict_fields(verdict) for verdict in verdicts]})
+            else:
+                print(f"Game {number}: {', '.join(map(clip, record.players))}\n")
+                _print_review(verdicts)
+            progress.update(number)
+
+
+def _recorded_game(keys: Keys, recorded: GameId) -> Game:
+    """A record knows its game and options. Where the keys say otherwise, replaying it names the difference."""
+    from polyzero.bots.specs import game_for
+
+    if not keys.options and (keys.game in (None, recorded.name) or recorded.digest):
+        return recorded.load(keys.game)
+    return game_for(keys.game or recorded.load().name, keys.options, [])
+
+
+def _verdict_fields(verdict: Verdict) -> dict[str, Any]:
+    return {
+        "to_move": verdict.position.to_move,
+        "move": verdict.played,
+        "best": verdict.analysis.best,
+        "before": verdict.before,
+        "after": verdict.after,
+        "mistake": verdict.mistake,
+    }
+
+
+def _print_review(verdicts: list[Verdict]) -> None:
+    rows = []
+    for ply, verdict in enumerate(verdicts, 1):
+        note = f"?? better: {' '.join(verdict.analysis.line[:6])}" if verdict.mistake else ""
+        values = (f"{value:+.2f}" for value in (verdict.before, verdict.after))
+        rows.append([ply, mover_name(verdict.position), verdict.played, *values, note])
+    print_table(["", "player", "move", "before", "after", ""], rows)
+    print(f"\nMistakes: {sum(verdict.mistake for verdict in verdicts)}\n")
