@@ -1,0 +1,2 @@
+# Sized from the game and the time given.
+kind: null

@@ -1,0 +1,2 @@
+# A residual tower over the board. One trained on a small board can start a run on a larger.
+kind: conv

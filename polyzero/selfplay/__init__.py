@@ -1,0 +1,1 @@
+"""Self-play: workers that turn a network into training samples."""

@@ -1,0 +1,112 @@
+"""Plays many games at once against itself. It is the same code in a Ray actor and in the trainer's own process."""
+
+import time
+from dataclasses import dataclass
+
+import numpy as np
+
+from polyzero.envs import VectorEnv
+from polyzero.games.game import Game
+from polyzero.network.evaluator import Evaluator, OnnxEvaluator
+from polyzero.network.shape import Shape
+from polyzero.search.searcher import Searcher, Style
+from polyzero.search.summary import Summary
+from polyzero.selfplay import samples
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What stays the same through a run."""
+
+    style: Style
+    games: int  # played at once
+    horizon: int  # a longer game is sent in parts of this many decisions
+    wander: float  # the chance that a move is random
+    trace: float
+    hint: float
+
+
+@dataclass(frozen=True)
+class Weights:
+    """A network as it travels: an ONNX model for the CPU, or tensors for torch on a `device`."""
+
+    version: int
+    model: bytes = b""
+    on_device: tuple[Shape, dict[str, np.ndarray], str] | None = None
+
+    def evaluator(self) -> Evaluator:
+        if self.on_device is None:
+            return OnnxEvaluator(self.model)
+        from polyzero.network.model import TorchEvaluator
+
+        return TorchEvaluator(*self.on_device)
+
+
+@dataclass(frozen=True)
+class Job:
+    ticket: tuple[int, ...]  # no two jobs of a run have the same, and a worker's first seeds it
+    sims: int
+    decisions: int  # the job ends after about this many,
+    seconds: float  # or after this long
+
+
+@dataclass(frozen=True)
+class Harvest:
+    """What one job gave."""
+
+    samples: np.ndarray
+    returns: np.ndarray  # [finished games, players]
+    lengths: np.ndarray  # [finished games]
+    timeouts: int
+    decisions: int
+    simulations: int
+    evaluations: int
+    cpu_seconds: float
+
+
+class Worker:
+    """Its games go on from one job to the next, under whichever weights the job brings."""
+
+    def __init__(self, game: Game, plan: Plan) -> None:
+        self._game, self._plan, self._version = game, plan, -1
+        self._dtype, self._trails = samples.sample_dtype(game), samples.empty_trails(game, plan.games, plan.horizon)
+
+    def __call__(self, job: Job, weights: Weights) -> Harvest:
+        began, deadline = time.process_time(), time.monotonic() + job.seconds
+        if self._version < 0:
+            self._rng = np.random.default_rng(job.ticket)
+            self._env = VectorEnv(self._game, self._plan.games, int(self._rng.integers(2**63)))
+            self._searcher = Searcher(self._game, weights.evaluator(), self._plan.style, self._rng)
+        elif weights.version != self._version:
+            self._searcher.use(weights.evaluator())
+        self._version, self._searcher.simulations, self._searcher.evaluations = weights.version, 0, 0
+        steps = [self._step(job.sims)]
+        while len(steps) * self._plan.games < job.decisions and time.monotonic() < deadline:
+            steps.append(self._step(job.sims))
+        made, returns, lengths, timeouts = map(np.concatenate, zip(*steps, strict=True))
+        counts = (len(steps) * self._plan.games, self._searcher.simulations, self._searcher.evaluations)
+        return Harvest(made, returns, lengths, int(timeouts.sum()), *counts, time.process_time() - began)
+
+    def _step(self, sims: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """One decision in every game. Gives the samples that are ready, and the finished games' figures."""
+        env, trails, plan = self._env, self._trails, self._plan
+        found = self._searcher.search(env.states, sims)
+        wandered = self._rng.random(env.games) < plan.wander
+        samples.extend(trails, env.states, found, wandered)
+        lengths = self._game.fields(env.states)["ply"] + 1
+        step = env.step(np.where(wandered, env.random_moves(self._rng), self._choices(found)))
+        last = (np.arange(env.games), trails.lengths - 1)
+        trails.rewards[last] = step.rewards
+        paused = (trails.lengths == plan.horizon) & ~step.finished
+        trails.cut[last] |= paused
+        ready = np.flatnonzero(step.finished | paused)
+        samples.set_targets(self._game.engine, trails, ready, plan.trace, plan.style.discount, plan.hint)
+        made = samples.take(trails, ready, self._dtype)
+        return made, step.returns[step.finished], lengths[step.finished], step.timed_out[step.finished]
+
+    def _choices(self, found: Summary) -> np.ndarray:
+        """Gumbel search has sampled its move already. After PUCT, moves are drawn by the square of their visits."""
+        if self._plan.style.rule == "gumbel":
+            return found.best
+        picks = (found.policy**2 / self._rng.exponential(size=found.policy.shape)).argmax(axis=1)
+        return np.where(found.proven, found.best, found.moves[np.arange(len(picks)), picks])

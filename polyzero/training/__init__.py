@@ -1,0 +1,1 @@
+"""Training: the learner, its replay buffer, and the run folder that lets it continue."""

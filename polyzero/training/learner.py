@@ -1,0 +1,133 @@
+"""The network in training: its loss, its optimizers, and the average of its weights that does the playing."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from polyzero.errors import UserError
+from polyzero.network.model import Net
+from polyzero.network.shape import Shape
+from polyzero.training.config import LearnerConfig
+from polyzero.training.muon import Muon
+from polyzero.training.replay import Batch
+
+WARM_UP_STEPS = 50
+_AVERAGED_SHARE, _AVERAGED_STEPS = 0.03, 500  # the average looks back over this share of the run, up to so many steps
+_MOST_BAD_STEPS = 20
+
+
+def torch_device(name: str) -> torch.device:
+    """The device that a user named, if this machine has it."""
+    try:
+        device = torch.device("cpu" if name == "torch" else name)
+        if device.type in ("cpu", "cuda", "mps"):
+            return torch.zeros(1, device=device).device
+    except (RuntimeError, AssertionError):
+        pass
+    raise UserError(f"device={name}: torch has no such device here. Did you mean cpu? Others are cuda and mps.")
+
+
+class Learner:
+    def __init__(self, shape: Shape, config: LearnerConfig, device: torch.device, seed: int) -> None:
+        torch.set_num_threads(config.threads or 1)
+        torch.manual_seed(seed)
+        self.net = Net(shape).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.steps = 0
+        self._config, self._device, self._bad_steps = config, device, 0
+        self._current = self.net.state_dict()
+        self._average = {name: tensor.clone() for name, tensor in self._current.items()}
+        self._half = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+        named = dict(self.net.named_parameters())
+        inner = [
+            name
+            for name, p in named.items()
+            if name.endswith("weight") and "policy" not in name and "value" not in name
+        ]
+        precision = torch.bfloat16 if self._half else torch.float32
+        self._optimizers: dict[str, torch.optim.Optimizer] = {
+            "muon": Muon([named.pop(name) for name in inner], config.weight_decay, precision),
+            "adam": torch.optim.AdamW(
+                named.values(), betas=(0.9, 0.98), weight_decay=config.weight_decay, foreach=True
+            ),
+        }
+
+    def step(self, batch: Batch, rate: float) -> dict[str, float]:
+        """Learn from one batch at that share of the peak rate, and give its figures."""
+        observations, moves, policy, values = (torch.from_numpy(array).to(self._device) for array in batch)
+        if self.net.shape.scored:
+            self._follow_scale(values)
+        with torch.autocast("cpu", torch.bfloat16, enabled=self._half):
+            logits, predicted = self.net(observations)
+        legal, target = policy >= 0, policy.clamp(min=0)
+        log_policy = logits.gather(1, moves.long()).float().masked_fill(~legal, -1e9).log_softmax(1)
+        policy_loss = -(target * log_policy).sum(1).mean()
+        error = (predicted - values) / self.net.value_scale
+        value_loss = error.square().mean()
+        self.net.zero_grad()
+        (policy_loss + self._config.value_weight * value_loss).backward()
+        self._update(rate * self._config.rate * min(1, (self.steps + 1) / WARM_UP_STEPS))
+        with torch.no_grad():
+            return {
+                "loss/policy": policy_loss.item(),
+                "loss/value": value_loss.item(),
+                "net/entropy": -(log_policy.exp() * log_policy).sum(1).mean().item(),
+                "net/value_error": (predicted - values).abs().mean().item(),
+            }
+
+    def weights(self) -> dict[str, np.ndarray]:
+        """The averaged weights."""
+        return {name: _array(tensor) for name, tensor in self._average.items()}
+
+    def start_from(self, weights: dict[str, np.ndarray]) -> None:
+        for tensors in (self._current, self._average):
+            for name, tensor in tensors.items():
+                tensor.copy_(torch.tensor(weights[name]))
+
+    def state(self) -> dict[str, np.ndarray]:
+        """All that `restore` needs, as flat named arrays."""
+        tensors = {f"net/{name}": tensor for name, tensor in self._current.items()}
+        tensors |= {f"average/{name}": tensor for name, tensor in self._average.items()}
+        for kind, optimizer in self._optimizers.items():
+            for name, weight in self.net.named_parameters():
+                tensors |= {f"{kind}/{name}/{part}": t for part, t in optimizer.state.get(weight, {}).items()}
+        return {name: _array(tensor) for name, tensor in tensors.items()}
+
+    def restore(self, state: dict[str, np.ndarray], steps: int) -> None:
+        self.steps, named = steps, dict(self.net.named_parameters())
+        for key, array in state.items():
+            kind, name, *part = key.split("/")
+            if kind in self._optimizers:
+                device = "cpu" if part == ["step"] else self._device
+                self._optimizers[kind].state[named[name]][part[0]] = torch.tensor(array, device=device)
+            else:
+                (self._current if kind == "net" else self._average)[name].copy_(torch.tensor(array))
+
+    def _follow_scale(self, values: Tensor) -> None:
+        """Scores grow as the bot learns, and their mean and spread follow."""
+        pace = max(0.002, 1 / (self.steps + 1))
+        self.net.value_mean.lerp_(values.mean(), pace)
+        self.net.value_scale.lerp_((values - self.net.value_mean).square().mean().sqrt() + 1e-12, pace)
+
+    def _update(self, rate: float) -> None:
+        """A step whose gradient is not finite is dropped, so the weights stay finite."""
+        if not torch.nn.utils.clip_grad_norm_(
+            self.net.parameters(), 4.0, foreach=self._device.type != "mps"
+        ).isfinite():
+            self._bad_steps += 1
+            if self._bad_steps > _MOST_BAD_STEPS:
+                raise UserError(
+                    "the loss is no longer a finite number, so training stopped at its last checkpoint. "
+                    "Lower learner.rate, or run `polyzero check` on the game."
+                )
+            return
+        for optimizer in self._optimizers.values():
+            for group in optimizer.param_groups:
+                group["lr"] = rate
+            optimizer.step()
+        self.steps, self._bad_steps = self.steps + 1, 0
+        pace = 1 / min(1 + _AVERAGED_SHARE * self.steps, _AVERAGED_STEPS)
+        torch._foreach_lerp_(list(self._average.values()), list(self._current.values()), pace)
+
+
+def _array(tensor: Tensor) -> np.ndarray:
+    return tensor.detach().cpu().numpy().copy(order="C")

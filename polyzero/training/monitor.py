@@ -1,0 +1,71 @@
+"""Gathers a run's figures, and writes their means to TensorBoard every few seconds."""
+
+import time
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+from tensorboard.compat.proto.event_pb2 import Event
+from tensorboard.compat.proto.summary_pb2 import Summary
+from tensorboard.summary.writer.record_writer import RecordWriter
+
+from polyzero.selfplay.worker import Harvest
+
+_SECONDS = 5.0
+
+
+class Monitor:
+    """It writes in the trainer's own thread. TensorBoard's threaded writer hangs its caller once the disk is full."""
+
+    def __init__(self, run: Path, first_step: int) -> None:
+        (run / "tensorboard").mkdir(exist_ok=True)
+        self._path = run / "tensorboard" / f"events.out.tfevents.{time.time_ns()}.polyzero"
+        self._write(Event(file_version="brain.Event:2", step=first_step))
+        self._means: dict[str, list[float]] = defaultdict(list)
+        self._counts: dict[str, int] = defaultdict(int)
+        self._since = time.monotonic()
+        #: The figures written last, by tag.
+        self.latest: dict[str, float] = {}
+
+    def add(self, figures: dict[str, float]) -> None:
+        for tag, value in figures.items():
+            self._means[tag].append(value)
+
+    def count(self, what: str, amount: int) -> None:
+        self._counts[what] += amount
+
+    def add_harvest(self, harvest: Harvest) -> None:
+        games = len(harvest.lengths)
+        for what, amount in [
+            ("games", games),
+            ("simulations", harvest.simulations),
+            ("evaluations", harvest.evaluations),
+            ("samples", len(harvest.samples)),
+        ]:
+            self.count(what, amount)
+        self._means["selfplay/game_length"] += harvest.lengths.tolist()
+        self._means["selfplay/timeouts"] += [1.0] * harvest.timeouts + [0.0] * (games - harvest.timeouts)
+        for seat, returns in enumerate(harvest.returns.T):
+            self._means[f"selfplay/return_seat_{seat}"] += returns.tolist()
+
+    @property
+    def due(self) -> bool:
+        return time.monotonic() - self._since > _SECONDS
+
+    def flush(self, step: int) -> None:
+        seconds = max(time.monotonic() - self._since, 1e-3)
+        figures = {tag: float(np.mean(values)) for tag, values in self._means.items() if values}
+        figures |= {f"speed/{what}_per_second": amount / seconds for what, amount in self._counts.items()}
+        self._write(
+            Event(step=step, summary=Summary(value=[Summary.Value(tag=t, simple_value=v) for t, v in figures.items()]))
+        )
+        self.latest |= figures
+        self._means.clear()
+        self._counts.clear()
+        self._since = time.monotonic()
+
+    def _write(self, event: Event) -> None:
+        event.wall_time = time.time()
+        with suppress(OSError), self._path.open("ab") as file:  # the next save reports a full disk
+            RecordWriter(file).write(event.SerializeToString())

@@ -1,0 +1,94 @@
+"""The replay buffer: a ring of samples, from which batches are drawn under random symmetries."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from polyzero.games import engine as rules
+from polyzero.games.encoding import Encoding
+from polyzero.games.engine import Engine
+from polyzero.games.game import Game
+from polyzero.games.observation import observe
+from polyzero.jit import compiled
+from polyzero.selfplay.samples import sample_dtype
+
+#: The window never shrinks below this many samples, or the net would learn a few games by heart.
+LEAST_WINDOW = 20_000
+
+
+class Batch(NamedTuple):
+    observations: np.ndarray  # [samples, observation size]
+    moves: np.ndarray  # [samples, most legal]: the legal moves, padded with 0
+    policy: np.ndarray  # [samples, most legal]: their targets, padded with -1
+    values: np.ndarray  # [samples, players], from the mover
+
+
+class Replay:
+    """Samples are numbered from the start of the run. Those from `first` to below `total` are held."""
+
+    def __init__(self, game: Game, capacity: int, window: float) -> None:
+        self._game, self._share = game, window
+        self._ring = np.zeros(capacity, sample_dtype(game))
+        self.first = self.total = 0
+
+    @property
+    def dtype(self) -> np.dtype:
+        return self._ring.dtype
+
+    def __len__(self) -> int:
+        return self.total - self.first
+
+    def add(self, samples: np.ndarray) -> None:
+        self.total += len(samples)
+        kept = samples[-len(self._ring) :]
+        self._ring[np.arange(self.total - len(kept), self.total) % len(self._ring)] = kept
+        window = min(len(self._ring), max(LEAST_WINDOW, int(self._share * self.total)))
+        self.first = max(self.first, self.total - window)
+
+    def since(self, number: int) -> np.ndarray:
+        """The samples from that number on, as far as they are held."""
+        return self._ring[np.arange(max(number, self.first), self.total) % len(self._ring)]
+
+    def draw(self, size: int, rng: np.random.Generator) -> Batch:
+        game, samples = self._game, self._ring.take(rng.integers(self.first, self.total, size), mode="wrap")
+        shape = (size, game.max_legal)
+        observations, values = np.empty((size, game.observation_size), np.float32), samples["values"].copy()
+        batch = Batch(observations, np.zeros(shape, np.int32), np.full(shape, -1, np.float32), values)
+        columns = (samples[name].copy() for name in ("state", "moves", "policy"))
+        symmetries, spare = rng.integers(len(game.engine.move_images), size=size), game.engine.blank.copy()
+        most = _unfold(
+            game.engine, game.encoding, *columns, symmetries, spare, np.full(game.actions, -1, np.float32), batch
+        )
+        return batch._replace(moves=batch.moves[:, :most], policy=batch.policy[:, :most])
+
+
+@compiled
+def _unfold(
+    engine: Engine,
+    encoding: Encoding,
+    states: np.ndarray,
+    listed: np.ndarray,
+    shares: np.ndarray,
+    symmetries: np.ndarray,
+    image: np.ndarray,
+    by_move: np.ndarray,
+    batch: Batch,
+) -> int:
+    """Fill the batch with each sample's image, and return the most legal moves of any. `by_move` stays all -1."""
+    most = 0
+    for row in range(len(states)):
+        images = engine.move_images[symmetries[row]]
+        rules.transform(engine, states[row], symmetries[row], image)
+        observe(engine, encoding, image, batch.observations[row])
+        count = rules.legal(engine, image, batch.moves[row])
+        known, left = min(count, listed.shape[1]), 1.0
+        for slot in range(known):
+            by_move[images[listed[row, slot]]] = shares[row, slot]
+            left -= shares[row, slot]
+        for offset in range(count):
+            share = by_move[batch.moves[row, offset]]
+            batch.policy[row, offset] = share if share >= 0 else max(left, 0) / max(count - known, 1)
+        for slot in range(known):
+            by_move[images[listed[row, slot]]] = -1
+        most = max(most, count)
+    return most

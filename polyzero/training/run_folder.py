@@ -1,0 +1,159 @@
+"""A run's folder: what it was started with, its lock, its log and its stored samples."""
+
+import errno
+import io
+import json
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import yaml
+from filelock import FileLock, Timeout
+
+from polyzero.errors import UserError, clip
+from polyzero.files import write_atomically
+from polyzero.games.identity import GameId
+from polyzero.training.config import TrainConfig
+from polyzero.training.replay import Replay
+
+log = logging.getLogger(__name__)
+
+FORMAT = 1
+_MANIFEST, _LOCK = "run.json", ".lock"
+_DISK_ERRORS = (
+    errno.ENOSPC,
+    errno.EDQUOT,
+    errno.EFBIG,
+    errno.EROFS,
+    errno.EACCES,
+    errno.EPERM,
+    errno.EIO,
+    errno.ENOTDIR,
+    errno.ENOENT,
+)
+
+
+@dataclass(frozen=True)
+class Manifest:
+    game: GameId
+    config: dict[str, Any]  # as the latest call resolved it
+    calls: int  # counted before any game is played, so that a call after a kill has new seeds too
+
+
+def read_manifest(run: Path) -> Manifest | None:
+    """None if there is no run there yet. A folder that holds something else is refused."""
+    try:
+        if not (run / _MANIFEST).exists():
+            if run.exists() and any(not path.name.startswith(".") for path in run.iterdir()):
+                raise UserError(f"run={run}: this folder holds other files, and is not a run. Name a new folder.")
+            return None
+        data = json.loads((run / _MANIFEST).read_bytes())
+        if data["format"] > FORMAT:
+            raise UserError(f"run={run}: it has format {data['format']}, and is newer than this polyzero. Upgrade it.")
+        return Manifest(GameId.from_json(data["game"]), dict(data["config"]), int(data["calls"]))
+    except UserError:
+        raise
+    except OSError as error:
+        raise UserError(f"run={run}: cannot use it as a folder ({error.strerror}).") from None
+    except (ValueError, KeyError, TypeError) as error:
+        raise UserError(
+            f"run={run}: its {_MANIFEST} is damaged ({clip(error)}). Start a new run with init={run}."
+        ) from None
+
+
+def write_manifest(run: Path, game: GameId, config: TrainConfig) -> int:
+    """Record a new call on the run, and give its number."""
+    before = read_manifest(run)
+    data = {
+        "format": FORMAT,
+        "game": game.to_json(),
+        "config": asdict(config),
+        "calls": before.calls + 1 if before else 1,
+    }
+    write_atomically(run / _MANIFEST, json.dumps(data, indent=1).encode())
+    write_atomically(run / "config.yaml", yaml.safe_dump(data["config"], sort_keys=False, allow_unicode=True).encode())
+    return before.calls + 1 if before else 1
+
+
+@contextmanager
+def claimed(run: Path) -> Iterator[None]:
+    """Hold the folder against other trainers. The system frees the lock however this process ends."""
+    try:
+        run.mkdir(parents=True, exist_ok=True)
+        with FileLock(run / _LOCK, blocking=False):
+            for leftover in run.rglob(".*.tmp"):
+                leftover.unlink()
+            yield
+    except Timeout:
+        raise UserError(f"run={run}: another trainer is using this run. Stop it, or name another folder.") from None
+    except OSError as error:
+        if error.errno not in _DISK_ERRORS:
+            raise
+        raise UserError(f"run={run}: cannot write there ({error.strerror}). Earlier checkpoints are whole.") from None
+
+
+@contextmanager
+def logged(run: Path) -> Iterator[None]:
+    """Copy polyzero's log to the run's own."""
+    handler = _LogFile(run / "train.log")
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    logging.getLogger("polyzero").addHandler(handler)
+    try:
+        yield
+    finally:
+        logging.getLogger("polyzero").removeHandler(handler)
+
+
+class _LogFile(logging.Handler):
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        self._path = path
+
+    def emit(self, record: logging.LogRecord) -> None:
+        with suppress(OSError), self._path.open("a", encoding="utf-8") as file:  # the next save reports a full disk
+            print(self.format(record), file=file)
+
+
+class ReplayStore:
+    """A save writes only the new samples, to a file named for the first. Files that the window has left go."""
+
+    def __init__(self, run: Path, replay: Replay) -> None:
+        self._folder, self._replay, self._saved = run / "replay", replay, 0
+
+    def save(self) -> None:
+        self._folder.mkdir(exist_ok=True)
+        if len(samples := self._replay.since(self._saved)):
+            content = io.BytesIO()
+            np.save(content, samples, allow_pickle=False)
+            write_atomically(self._folder / f"{self._replay.total - len(samples):012d}.npy", content.getvalue())
+        self._saved = self._replay.total
+        for part, following in pairwise(self._parts()):
+            if int(following.stem) <= self._replay.first:
+                part.unlink()
+
+    def load(self, total: int) -> None:
+        """Bring back the samples up to number `total`. Later ones belong to a checkpoint that was lost."""
+        found = []
+        for part in self._parts():
+            if int(part.stem) >= total:
+                part.unlink()
+                continue
+            try:
+                samples = np.load(part, allow_pickle=False)
+                if samples.dtype != self._replay.dtype:
+                    raise ValueError("they are of another game")
+                found.append(samples[: total - int(part.stem)])
+            except (OSError, ValueError, EOFError):
+                log.warning("The samples in %s are damaged, and are left out.", part)
+        self._replay.first = self._replay.total = total - sum(map(len, found))
+        for samples in found:
+            self._replay.add(samples)
+        self._saved = total
+
+    def _parts(self) -> list[Path]:
+        return sorted(part for part in self._folder.glob("*.npy") if part.stem.isdigit())

@@ -1,0 +1,213 @@
+"""The training loop: collect what the workers played, learn from it, hand out the new weights, and save."""
+
+import logging
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+
+from polyzero import __version__
+from polyzero.arena.statistics import Estimate
+from polyzero.games.game import Game
+from polyzero.games.identity import GameId
+from polyzero.network.bot_file import BotInfo
+from polyzero.network.export import Exporter
+from polyzero.progress import Progress
+from polyzero.search.searcher import Style
+from polyzero.selfplay.crew import Crew
+from polyzero.selfplay.worker import Harvest, Job, Weights
+from polyzero.training import checkpoints
+from polyzero.training.checkpoints import Counters
+from polyzero.training.config import TrainConfig
+from polyzero.training.examiner import Examiner
+from polyzero.training.learner import Learner
+from polyzero.training.monitor import Monitor
+from polyzero.training.replay import Replay
+from polyzero.training.run_folder import ReplayStore
+
+log = logging.getLogger(__name__)
+
+PLAY_SIMS = 200  # a bot's default
+_JOB_STEPS = 40  # a job makes the samples for at most this many steps, and weights are handed out twice as often
+_SLICE_SECONDS = 0.25  # the learner looks in on the workers this often
+_CLOSING_SECONDS = 1.5  # kept back for the last save and for stopping Ray
+
+
+@dataclass(frozen=True)
+class Outcome:
+    run: Path
+    counters: Counters
+    interrupted: bool
+    sims: int  # the bot's, in the matches below
+    results: dict[str, Estimate]  # by opponent
+
+
+class Trainer:
+    """One call of `train` on a run folder that it has to itself."""
+
+    def __init__(
+        self, config: TrainConfig, game: Game, learner: Learner, call: int, began: float, command: str
+    ) -> None:
+        """`call` counts the calls on this run, and `began` is when this one did, by `time.monotonic`."""
+        self._config, self._game, self._learner, self._run = config, game, learner, Path(str(config.run))
+        self._began, self._command = began, command
+        self._rng = np.random.default_rng((config.seed, call))
+        self._tickets = ((config.seed, call, number) for number in count(1))
+        self._replay = Replay(game, config.learner.capacity or 1, config.learner.window)
+        self._store, self._export = ReplayStore(self._run, self._replay), Exporter(learner.net.shape)
+        self._before = self._restore()
+        self.counters = replace(self._before)
+        self._owed, self._worker_cpu, self._cpu_began = 0.0, 0.0, time.process_time()
+        self._monitor = Monitor(self._run, learner.steps)
+        self._seconds = config.minutes and 60 * config.minutes
+        style = Style(exploration=config.search.exploration, discount=config.search.discount or 1.0)
+        self._examiner = Examiner(game, style, config.evaluation, self._seconds)
+        self._examiner.start_from(self._weights().evaluator())
+
+    def train(self, crew: Crew, interrupted: Callable[[], bool]) -> None:
+        """Go on until the budget is used. Workers rest only when the learner is more than two jobs behind."""
+        published, shared, saved = -_JOB_STEPS, None, time.monotonic()
+        self.save()
+        with Progress("Training", total=1) as progress:
+            while self._share_used < 1 and not interrupted():
+                while crew.room and self._owed < (2 * _JOB_STEPS if self._config.workers else 1):
+                    if self._learner.steps - published >= _JOB_STEPS / 2:
+                        published, shared = self._learner.steps, crew.share(self._weights())
+                    crew.submit(self._job(), shared)
+                for harvest in crew.collect(timeout=0 if self._owed >= 1 else _SLICE_SECONDS):
+                    self._take(harvest)
+                self._learn()
+                if self._examiner.due:
+                    self._examine(lambda: interrupted() or self._share_used >= 1)
+                if self._monitor.due:
+                    self._flush()
+                if time.monotonic() - saved > self._config.save_seconds:
+                    self.save()
+                    saved = time.monotonic()
+                progress.update(self._share_used, self._status())
+        self.save()
+
+    def finish(self, interrupted: Callable[[], bool]) -> Outcome:
+        """Play the last matches, unless the run was interrupted."""
+        sims, results, stopped = 0, dict[str, Estimate](), interrupted()
+        if not stopped:
+            seconds = self._examiner.allowance(self._seconds or self._elapsed)
+            sims, results = self._examiner.final(self._weights().evaluator(), seconds, interrupted)
+            self._monitor.add({f"final/{name}": result.mean for name, result in results.items()})
+        self._flush()
+        return Outcome(self._run, self.counters, stopped, sims, results)
+
+    def save(self) -> None:
+        """The samples go first, so that a checkpoint never counts on some that are missing."""
+        counters, net, search = self.counters, self._learner.net.shape, self._config.search
+        counters.steps, counters.samples = self._learner.steps, self._replay.total
+        counters.seconds = self._before.seconds + self._elapsed
+        counters.cpu_seconds = self._before.cpu_seconds + time.process_time() - self._cpu_began + self._worker_cpu
+        origin = {"polyzero": __version__, "command": self._command, "steps": counters.steps, "games": counters.games}
+        origin |= {"seconds": round(counters.seconds, 1), "cpu_seconds": round(counters.cpu_seconds, 1)}
+        sizes = (net.kind, net.blocks, net.width)
+        info = BotInfo(GameId.of(self._game), *sizes, PLAY_SIMS, search.exploration, search.discount or 1.0, origin)
+        self._store.save()
+        checkpoints.save(
+            self._run, counters, self._learner.state(), self._export(self._learner.weights(), info.metadata())
+        )
+        log.debug("Saved %s", self._status())
+
+    def _restore(self) -> Counters:
+        counters, tensors = checkpoints.load_latest(self._run) or (Counters(), {})
+        self._learner.restore(tensors, counters.steps)
+        self._store.load(counters.samples)
+        if counters.steps:
+            log.info("Continuing %s from step %d, with %d samples.", self._run, counters.steps, len(self._replay))
+        return counters
+
+    @property
+    def _elapsed(self) -> float:
+        return time.monotonic() - self._began
+
+    @property
+    def _training_seconds(self) -> float:
+        seconds = self._seconds or math.inf
+        return max(seconds * (1 - self._config.evaluation / 2) - _CLOSING_SECONDS, 1e-3)
+
+    @property
+    def _share_used(self) -> float:
+        """Of this call's budget."""
+        steps = (self._learner.steps - self._before.steps) / (self._config.steps or math.inf)
+        return max(steps, self._elapsed / self._training_seconds)
+
+    @property
+    def _age(self) -> float:
+        """From 0 to 1 over the whole run, as far as it is planned. A further call stretches the schedule."""
+        if self._config.steps:
+            return self._learner.steps / (self._before.steps + self._config.steps)
+        return min(1, (self._before.seconds + self._elapsed) / (self._before.seconds + self._training_seconds))
+
+    @property
+    def _rate(self) -> float:
+        """The share of the peak learning rate: level at first, then falling in a line."""
+        return min(1, 0.03 + (1 - self._age) / 0.7)
+
+    @property
+    def _sims(self) -> int:
+        first, last = self._config.search.sims or 1, self._config.search.final_sims or 1
+        return round(first * (last / first) ** self._age)
+
+    def _weights(self) -> Weights:
+        steps, weights = self._learner.steps, self._learner.weights()
+        if self._config.device == "cpu":
+            return Weights(steps, self._export(weights, {}))
+        device = "cpu" if self._config.device == "torch" else self._config.device
+        return Weights(steps, on_device=(self._learner.net.shape, weights, device))
+
+    def _job(self) -> Job:
+        learner, exact = self._config.learner, self._config.steps and not self._config.workers
+        decisions = int(_JOB_STEPS * learner.batch / learner.reuse)
+        return Job(next(self._tickets), self._sims, decisions, math.inf if exact else 1.0)
+
+    def _take(self, harvest: Harvest) -> None:
+        self._replay.add(harvest.samples)
+        self._owed += len(harvest.samples) * self._config.learner.reuse / self._config.learner.batch
+        self.counters.games += len(harvest.lengths)
+        self.counters.simulations += harvest.simulations
+        self._worker_cpu += harvest.cpu_seconds if self._config.workers else 0
+        self._monitor.add_harvest(harvest)
+
+    def _learn(self) -> None:
+        """Take some of the steps that the samples so far have paid for."""
+        deadline, size = time.monotonic() + _SLICE_SECONDS, self._config.learner.batch
+        while self._owed >= 1 and self._share_used < 1 and time.monotonic() < deadline:
+            self._monitor.add(self._learner.step(self._replay.draw(size, self._rng), self._rate))
+            self._monitor.count("trained_samples", size)
+            self._owed -= 1
+
+    def _examine(self, interrupted: Callable[[], bool]) -> None:
+        figures, gain = self._examiner.check(self._weights().evaluator(), interrupted)
+        if gain is not None:
+            self.counters.elo += gain
+            figures["strength/elo"] = self.counters.elo
+        self._monitor.add(figures)
+
+    def _flush(self) -> None:
+        uses = self._learner.steps * self._config.learner.batch / max(self._replay.total, 1)
+        schedule = {"learning_rate": self._rate * self._config.learner.rate, "simulations": self._sims}
+        self._monitor.add({f"schedule/{name}": value for name, value in schedule.items()})
+        self._monitor.add({"replay/samples": len(self._replay), "replay/uses_of_a_sample": uses})
+        self._monitor.flush(self._learner.steps)
+
+    def _status(self) -> str:
+        latest = self._monitor.latest
+        parts = [f"step {self._learner.steps:,}", f"{self.counters.games:,} games"]
+        if "loss/policy" in latest:
+            parts.append(f"{latest.get('speed/simulations_per_second', 0):,.0f} sims/s")
+            parts.append(f"loss {latest['loss/policy']:.2f} + {latest['loss/value']:.2f}")
+        parts += [
+            f"{tag.partition('/')[2]} {value:+.2f}"
+            for tag, value in latest.items()
+            if tag.startswith("strength/") and tag != "strength/elo"
+        ]
+        return ", ".join(parts)
