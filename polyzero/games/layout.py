@@ -14,7 +14,7 @@ MAX_STATE_BYTES = 65_536
 MAX_MOVE_LIMIT = 100_000
 FEATURES = ("legal", "groups", "preview", "replies")
 
-_BOARD_FIELDS = ("cells", "width", "height", "column", "row", "at", "neighbours", "steps")
+BOARD_FIELDS = ("cells", "width", "height", "column", "row", "at", "neighbours", "steps")
 _NUMBER_TYPES = ("bool", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64", "float32", "float64")
 
 
@@ -91,7 +91,7 @@ def rules_record(spec: Spec, numeric_options: dict[str, Any]) -> np.ndarray:
     """One record with all that compiled rules read. Options are data, so most values share one compile."""
     values = {**numeric_options, "players": spec.players, **spec.tables}
     if spec.board:
-        values["board"] = {name: getattr(spec.board, name) for name in _BOARD_FIELDS}
+        values["board"] = {name: getattr(spec.board, name) for name in BOARD_FIELDS}
     return _record(values)
 
 
