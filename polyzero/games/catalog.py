@@ -2,9 +2,10 @@
 
 import hashlib
 import importlib
+import os
 import sys
 from functools import cache
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from traceback import extract_tb
 from types import ModuleType
@@ -43,9 +44,10 @@ def open_game(game: str, options: dict[str, Any], *, read_files: bool) -> Game:
         name, module = game, importlib.import_module(f"polyzero.games.builtin.{config.pop('rules')}")
         given = {**config, **given}
     elif found := entry_points(group=ENTRY_POINT_GROUP, name=game):
-        name, module = game, found[game].load()
+        name, module = game, _import_entry_point(game, found[game])
     else:
-        raise UserError(f"game={clip(game)}: there is no such game. {suggest(game, game_names())}")
+        files = [f"{game}.py"] if os.path.isfile(f"{game}.py") else []  # noqa: PTH113 (pathlib raises on long names)
+        raise UserError(f"game={clip(game)}: there is no such game. {suggest(game, files or game_names())}")
     return Game(name, module, resolve(module, given, read_files=read_files), swap, path)
 
 
@@ -68,7 +70,7 @@ def _import_file(given: str, path: Path) -> ModuleType:
     sys.path.append(str(path.parent))
     importlib.invalidate_caches()
     try:
-        exec(compile(decode(source), path, "exec"), vars(module))
+        exec(compile(decode(source), path, "exec", dont_inherit=True), vars(module))
     except SyntaxError as error:
         raise UserError(f"game={given}: line {error.lineno or 1} of {error.filename or given}: {error.msg}.") from None
     except Exception as error:
@@ -77,9 +79,26 @@ def _import_file(given: str, path: Path) -> ModuleType:
     finally:
         sys.path.remove(str(path.parent))
         sys.dont_write_bytecode = wrote_bytecode
-        files = {name: Path(getattr(sys.modules[name], "__file__", None) or "") for name in set(sys.modules) - known}
-        beside = {name: file for name, file in files.items() if file.parent == path.parent and file != path}
-        for name in beside:
-            del sys.modules[name]
-    vars(module)["__sources__"] = {path.name: source, **{file.name: file.read_bytes() for file in beside.values()}}
+        beside = _forget_modules_beside(path, known)
+    others = {file.relative_to(path.parent).as_posix(): file.read_bytes() for file in beside}
+    vars(module)["__sources__"] = {path.name: source, **others}
     return module
+
+
+def _forget_modules_beside(path: Path, known: set[str]) -> list[Path]:
+    """The files of the modules and packages in a game's folder that it imported. The next load reads them again."""
+    fresh = {name: sys.modules[name] for name in sorted(sys.modules) if name.partition(".")[0] not in known}
+    files = []
+    for name, module in fresh.items():
+        home, file = path.parent.joinpath(*name.split(".")), getattr(module, "__file__", None)
+        if file in (f"{home}.py", str(home / "__init__.py")) or (file is None and home.is_dir()):
+            del sys.modules[name]
+            files += [Path(file)] if file else []
+    return files
+
+
+def _import_entry_point(game: str, entry: EntryPoint) -> ModuleType:
+    try:
+        return entry.load()
+    except Exception as error:
+        raise UserError(f"game={game}: cannot import {entry.value} ({type(error).__name__}: {error}).") from None

@@ -2,10 +2,9 @@
 
 import inspect
 import logging
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from traceback import extract_tb
@@ -14,9 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from polyzero.errors import RulesError, UserError, clip
-from polyzero.files import decode
-from polyzero.games import batch, driver, encoding, layout, plain, symmetry
+from polyzero.errors import RulesError, UserError
+from polyzero.games import batch, driver, encoding, idioms, layout, plain, symmetry
 from polyzero.games.engine import NO_SWAP, Engine, Hook
 from polyzero.games.options import declared_types
 from polyzero.jit.random import streams
@@ -104,7 +102,9 @@ class Game:
     def rules(self) -> SimpleNamespace:
         """The `rules` of functions that run as plain Python, such as `draw`."""
         tables = {name: plain.widened(table) for name, table in self.spec.tables.items()}
-        return SimpleNamespace(**{**self.options, "players": self.players, **tables, "board": self.spec.board})
+        if board := self.spec.board:
+            board = replace(board, **{name: plain.widened(getattr(board, name)) for name in layout.BOARD_FIELDS})
+        return SimpleNamespace(**{**self.options, "players": self.players, **tables, "board": board})
 
     @cached_property
     def encoding(self) -> encoding.Encoding:
@@ -206,14 +206,5 @@ class Game:
             except Exception as error:  # numba fails in many ways besides its own NumbaError
                 if self.path is None:
                     raise
-                self.uncompiled[name] = self._explain(name, error)
+                self.uncompiled[name] = idioms.refusal(getattr(self.module, name), error)
         return Hook(*plain.plain_hook(self.module, name, self.rules, self.dtype))
-
-    def _explain(self, name: str, error: Exception) -> str:
-        """One sentence in place of numba's pages: the first line that it names in the file is the innermost."""
-        assert self.path is not None
-        lines = re.findall(re.escape(self.path.name) + r'(?:", line | \()(\d+)', str(error))
-        function = getattr(self.module, name)
-        line = int(lines[0]) if lines else getattr(function, "py_func", function).__code__.co_firstlineno
-        code = decode(self.path.read_bytes()).splitlines()[line - 1 : line] or [name]
-        return f"{self.path}, line {line}: numba cannot compile `{clip(code[0].strip())}`."

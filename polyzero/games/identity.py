@@ -83,8 +83,8 @@ class GameParcel:
         if not self.sources:
             return self.id.load()
         folder = cache_folder() / "games" / hashlib.sha256(repr(self.sources).encode()).hexdigest()[:16]
-        folder.mkdir(parents=True, exist_ok=True)
         for name, source in self.sources.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
             write_atomically(folder / name, source)
         return self.id.load(folder / next(iter(self.sources)))
 

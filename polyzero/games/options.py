@@ -18,9 +18,17 @@ def declared_types(module: ModuleType) -> dict[str, Any]:
         return {}
     if not hasattr(options, "_fields") or set(options._fields) != set(options._field_defaults):
         raise RulesError("Options must be a NamedTuple that gives every option a default, such as `size: int = 5`.")
+    if untyped := [name for name, value in vars(options).items() if _is_default_without_type(name, value)]:
+        kind = type(getattr(options, untyped[0])).__name__
+        raise RulesError(f"Options.{untyped[0]} needs a type, as in `{untyped[0]}: {kind} = ...`.")
     if reserved := {"name", "rules", "swap"} & set(options._fields):
         raise RulesError(f"an option cannot be called {reserved.pop()!r}: polyzero uses that name.")
     return typing.get_type_hints(options)
+
+
+def _is_default_without_type(name: str, value: Any) -> bool:
+    """A NamedTuple takes `size = 5` for a constant, and says nothing."""
+    return not name.startswith("_") and isinstance(value, bool | int | float | str)
 
 
 def resolve(module: ModuleType, given: dict[str, Any], *, read_files: bool) -> dict[str, Any]:
