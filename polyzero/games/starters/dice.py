@@ -1,0 +1,58 @@
+"""Roll a die as often as you dare, and be first to bank enough points.
+
+On your turn, roll to add the die to your pot. A 1 empties the pot and ends your turn. Hold instead to bank the pot and
+end your turn. Whoever reaches the goal with bank and pot together wins. This is the folk game Pig.
+"""
+
+from typing import NamedTuple
+
+from polyzero import kit
+
+ROLL, HOLD = 0, 1
+
+
+class Options(NamedTuple):
+    """Set these on the command line, as game.players=4. The rules read them as rules.players."""
+
+    players: int = 3
+    goal: int = 30
+
+
+def setup(options: Options) -> kit.Spec:
+    """The players, the moves, and what a position has to remember."""
+    kit.require_range("game.players", options.players, 2, 8)
+    kit.require_range("game.goal", options.goal, 2, 100)
+    return kit.Spec(
+        players=options.players,
+        moves=kit.Moves(other=2),  # with no board, the moves are simply numbered
+        state={"bank": kit.per_player(options.goal), "pot": kit.number(options.goal)},  # with their largest values
+        move_limit=20 * options.goal * options.players,
+    )
+
+
+def legal(rules: kit.Rules, state: kit.State, moves: kit.MoveList) -> None:
+    """List what state.player may do."""
+    moves.append(ROLL)
+    if state.pot > 0:
+        moves.append(HOLD)
+
+
+def play(rules: kit.Rules, state: kit.State, move: int, rng: kit.Rng) -> None:
+    """Change the state by one legal move. Until kit.end_turn, the same player moves again."""
+    if move == HOLD:
+        state.bank[state.player] += state.pot
+        state.pot = 0
+        kit.end_turn(state)
+        return
+    die = rng.integers(1, 7)  # 1 to 6. All chance comes from rng.
+    if die == 1:
+        state.pot = 0
+        kit.end_turn(state)
+    else:
+        state.pot += die
+        if state.bank[state.player] + state.pot >= rules.goal:
+            kit.win(state, state.player)
+
+
+def move_name(rules: kit.Rules, state: kit.State, move: int) -> str:
+    return "roll" if move == ROLL else "hold"
