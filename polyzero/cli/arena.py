@@ -1,0 +1,189 @@
+"""Hold a match or a tournament, with ratings and 95% intervals. Each opening is played from every seat.
+
+Example: polyzero arena game=bug players=[runs/bug,mcts:1000,random] games=200
+         polyzero arena players=[new.onnx,old.onnx] sprt=[0,20]
+         polyzero arena run=runs/bug plot=elo.png
+"""
+
+from __future__ import annotations
+
+import logging
+import os
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from polyzero.cli.arena_tables import print_standings
+from polyzero.cli.keys import GameKeys
+from polyzero.cli.output import print_json
+from polyzero.errors import UserError, clip
+from polyzero.settings import setting
+
+if TYPE_CHECKING:
+    from polyzero.arena.openings import Opening
+    from polyzero.arena.plan import Plan
+    from polyzero.arena.sprt import Sprt
+    from polyzero.bots.specs import PlayerSpec
+    from polyzero.games.game import Game
+
+log = logging.getLogger(__name__)
+
+GAMES, RUN_GAMES, SPRT_GAMES = 120, 48, 24_000  # whole rounds for 1 to 4 seats
+IMAGE_FORMATS = ("png", "svg", "pdf")
+
+
+@dataclass
+class RayKeys:
+    address: str | None = setting(None, "join this Ray cluster, and start none")
+
+
+@dataclass
+class Keys(GameKeys):
+    players: tuple[str, ...] = setting((), "[A,B,...]: bots, shipped, random, mcts:N, greedy or perfect")
+    games: int | None = setting(
+        None,
+        f"for each pairing, or each player of a one-player game: {GAMES}, {RUN_GAMES} with run=, "
+        f"and at most {SPRT_GAMES:,} with sprt=",
+        within=(1, 10_000_000),
+    )
+    schedule: str = setting(
+        "round_robin", "in a gauntlet only the first player meets the others", choices=("round_robin", "gauntlet")
+    )
+    sims: int | None = setting(None, "simulations a move, for bots that have no @N", within=(0, 10_000_000))
+    seconds: float | None = setting(None, "time for a move, in place of sims", within=(0.001, 3600))
+    openings: int | None = setting(
+        None, "random decisions that start each game: a few by default, and 0 for the true start", within=(0, 1000)
+    )
+    positions: str | None = setting(None, "a file of openings, in place of random ones")
+    sprt: tuple[float, ...] = setting((), "[ELO0,ELO1]: stop once it is known which the first player's lead is")
+    alpha: float = setting(0.05, "the test's chance of accepting ELO1 when the lead is ELO0", within=(1e-6, 0.4))
+    beta: float = setting(0.05, "the test's chance of accepting ELO0 when the lead is ELO1", within=(1e-6, 0.4))
+    run: str | None = setting(None, "rate all of this run's checkpoints, beside any players")
+    plot: str | None = setting(None, "with run=: draw Elo against training time in this .png, .svg or .pdf")
+    records: str | None = setting(None, "keep each game in this file of JSON lines, and continue from those in it")
+    pgn: str | None = setting(None, "write the games to this file as PGN, if the game has that notation")
+    csv: str | None = setting(None, "write the tables to this file")
+    workers: int | None = setting(
+        None, "Ray workers, or 0 for this process; by default one a core, if the job repays it", within=(0, 1024)
+    )
+    ray: RayKeys = field(default_factory=RayKeys)
+
+
+def run(keys: Keys) -> None:
+    _refuse_conflicts(keys)
+    _check_outputs(keys)
+
+    from polyzero.arena.learning_curve import LearningCurve, checkpoint_players
+    from polyzero.arena.standings import Standings
+    from polyzero.arena.tournament import hold
+    from polyzero.bots.specs import PlayerSpec, game_for
+    from polyzero.files import write_output
+
+    rungs = checkpoint_players("run", keys.run) if keys.run else []
+    players = [*rungs, *(PlayerSpec.parse("players", name) for name in keys.players)]
+    game = game_for(keys.game, keys.options, players)
+    if keys.pgn and not game.hook("pgn"):
+        raise UserError(f"pgn={keys.pgn}: {game.name} has no PGN notation. Use records=FILE.")
+    plan = _plan(keys, game, players, len(rungs))
+    tally = hold(game, plan, workers=keys.workers, address=keys.ray.address, records=keys.records, pgn=keys.pgn)
+
+    standings = Standings(game, plan, tally)
+    data, curve = standings.to_json(), LearningCurve(standings, len(rungs))
+    if rungs:
+        data["checkpoints"] = curve.to_json()
+    if data["distinct_games"] < data["games"] / (2 * game.players) and game.players > 1:
+        log.warning("Most games were repeats, so the intervals speak of a few lines of play. Vary the openings more.")
+    (print_json if keys.format == "json" else print_standings)(data)
+    if keys.csv:
+        write_output("csv", keys.csv, standings.to_csv())
+    if keys.plot:
+        write_output("plot", keys.plot, curve.plot(_image_format(keys.plot)))
+
+
+def _refuse_conflicts(keys: Keys) -> None:
+    if not keys.players and not keys.run:
+        raise UserError("players= is missing. Name them as in players=[mcts:1000,random], or give run=FOLDER.")
+    if keys.sims is not None and keys.seconds:
+        raise UserError(f"sims={keys.sims} and seconds={keys.seconds:g} are both budgets for a move. Give one.")
+    if keys.openings and keys.positions:
+        raise UserError(f"openings={keys.openings} and positions={keys.positions} both set the openings. Give one.")
+    if keys.workers == 0 and keys.ray.address:
+        raise UserError(f"workers=0 uses no Ray, so ray.address={clip(keys.ray.address)} has no effect. Give one.")
+    if keys.plot and not keys.run:
+        raise UserError(f"plot={keys.plot}: the plot is of a run's checkpoints, so it needs run=FOLDER.")
+    if keys.plot and _image_format(keys.plot) not in IMAGE_FORMATS:
+        raise UserError(f"plot={keys.plot}: the name must end in .png, .svg or .pdf.")
+
+
+def _check_outputs(keys: Keys) -> None:
+    """A file that cannot be written is better found before the games than after them."""
+    taken = {os.path.realpath(keys.positions): "positions"} if keys.positions else {}
+    for key in ("records", "pgn", "csv", "plot"):
+        if not (given := getattr(keys, key)):
+            continue
+        path = os.path.realpath(os.path.expanduser(given))  # noqa: PTH111 (pathlib raises on names that cannot exist)
+        nearest = next(place for place in (Path(path), *Path(path).parents) if os.path.exists(place))  # noqa: PTH110
+        fits = nearest.is_file() if nearest == Path(path) else nearest.is_dir()
+        if given == "-" or not fits or not os.access(nearest, os.W_OK):
+            raise UserError(f"{key}={given}: cannot write it. Name a file in a folder that you can write to.")
+        if path in taken:
+            raise UserError(f"{key}={given}: {taken[path]}= names the same file. Give each its own.")
+        taken[path] = key
+        setattr(keys, key, os.path.expanduser(given))  # noqa: PTH111
+
+
+def _plan(keys: Keys, game: Game, players: list[PlayerSpec], rungs: int) -> Plan:
+    from polyzero.arena import schedule
+    from polyzero.arena.openings import default_depth
+    from polyzero.arena.plan import Plan
+    from polyzero.bots.locate import shipped_bot
+
+    if len(players) > schedule.MAX_PLAYERS:
+        raise UserError(f"players=: there are {len(players)}, and the limit is {schedule.MAX_PLAYERS}.")
+    sims = keys.sims
+    if rungs:
+        pairings = schedule.ladder(rungs, len(players) - rungs, game.players)
+        if not pairings:
+            raise UserError(f"run={keys.run}: its one checkpoint has nobody to meet. Add players=[mcts:1000].")
+        if sims is None and not keys.seconds and (latest := players[rungs - 1].bot):
+            sims = latest.info.sims  # the same for all, or the curve would show the search growing too
+    else:
+        arrange = schedule.gauntlet if keys.schedule == "gauntlet" else schedule.round_robin
+        pairings = arrange(len(players), game.players)
+    book = _book(keys, game) if keys.positions else []
+    return Plan(
+        players=[replace(player, bot=shipped_bot(game)) if player.kind == "shipped" else player for player in players],
+        pairings=pairings,
+        games=keys.games or (SPRT_GAMES if keys.sprt else RUN_GAMES if rungs else GAMES),
+        seed=keys.seed,
+        sims=sims,
+        seconds=keys.seconds,
+        depth=0 if book else default_depth(game) if keys.openings is None else keys.openings,
+        book=book,
+        sprt=_sprt(keys, game, len(players)) if keys.sprt else None,
+    )
+
+
+def _book(keys: Keys, game: Game) -> list[Opening]:
+    from polyzero.arena.openings import Opening
+    from polyzero.games.positions_file import read_positions
+
+    lines = read_positions(game, "positions", str(keys.positions), keys.seed)
+    if over := next((line for line in lines if line.position.finished), None):
+        raise UserError(f"positions={keys.positions}, line {over.number}: that game is already over. Remove the line.")
+    return [Opening(line.position.seed, line.position.moves) for line in lines]
+
+
+def _sprt(keys: Keys, game: Game, players: int) -> Sprt:
+    from polyzero.arena.sprt import Sprt
+
+    given = clip(f"sprt=[{','.join(f'{elo:g}' for elo in keys.sprt)}]")
+    if len(keys.sprt) != 2:
+        raise UserError(f"{given}: give two leads in Elo, as in sprt=[0,20].")
+    if players != 2 or game.players == 1 or keys.run:
+        raise UserError(f"{given}: the test needs exactly two players=, in a game where they meet.")
+    return Sprt(keys.sprt[0], keys.sprt[1], keys.alpha, keys.beta)
+
+
+def _image_format(path: str) -> str:
+    return Path(path).suffix.lower().removeprefix(".")

@@ -1,0 +1,76 @@
+"""A tournament's standings for people, from the same data that `format=json` prints."""
+
+from typing import Any
+
+from polyzero.cli.output import print_table
+from polyzero.errors import clip
+
+Json = dict[str, Any]
+
+_OUTCOMES = ("wins", "draws", "losses", "timeouts")
+_WIDEST_CROSS_TABLE = 12
+
+
+def print_standings(data: Json) -> None:
+    players = data["players"]
+    names = [f"{number} {clip(player['name'], 300)}" for number, player in enumerate(players, 1)]
+    _print_players(names, players)
+    if 2 < len(players) <= _WIDEST_CROSS_TABLE and "against" in players[0]:
+        _print_cross_table(names, players, bool(data["timeouts"]))
+    if "seats" in data:
+        _print_seats(names, players, data["seats"])
+    print(f"\n{data['games']:,} games, {data['distinct_games']:,} distinct, {data['timeouts']:,} timeouts.", end=" ")
+    print("Brackets hold 95% intervals.")
+    if "lead" in data:
+        print(f"Elo of {clip(players[0]['name'], 300)} over {clip(players[1]['name'], 300)}: {_elo(data['lead'])}")
+    if "sprt" in data:
+        print(_verdict(data["sprt"]))
+
+
+def _print_players(names: list[str], players: list[Json]) -> None:
+    columns = {
+        "player": names,
+        "games": [f"{player['games']:,}" for player in players],
+        "mean return": [_mean(player) for player in players],
+    }
+    if "wins" in players[0]:
+        columns["Elo"] = [_elo(player) for player in players]
+    columns |= {outcome: [f"{p[outcome]:,}" for p in players] for outcome in _OUTCOMES if outcome in players[0]}
+    print_table(list(columns), zip(*columns.values(), strict=True))
+
+
+def _print_cross_table(names: list[str], players: list[Json], timeouts: bool) -> None:
+    shown = _OUTCOMES if timeouts else _OUTCOMES[:3]
+    rows = [
+        [name, *("-".join(str(met[key]) for key in shown) if any(met.values()) else "" for met in player["against"])]
+        for name, player in zip(names, players, strict=True)
+    ]
+    print()
+    print_table(["-".join(shown), *(f"against {number}" for number in range(1, len(players) + 1))], rows)
+
+
+def _print_seats(names: list[str], players: list[Json], seats: list[Json]) -> None:
+    rows = [[name, *map(_mean, p["seats"])] for name, p in zip(names, players, strict=True) if "seats" in p]
+    print()
+    print_table(["mean return as", *(seat["name"] for seat in seats)], [*rows, ["all", *map(_mean, seats)]])
+
+
+def _verdict(test: Json) -> str:
+    low, high = f"{test['elo0']:+g}", f"{test['elo1']:+g}"
+    meaning = {
+        "H1": f"H1 accepted: the first player's lead is {high} Elo rather than {low}",
+        "H0": f"H0 accepted: the first player's lead is {low} Elo rather than {high}",
+        None: f"undecided between {low} and {high} Elo, so raise games=",
+    }[test["verdict"]]
+    return f"SPRT {meaning}. LLR {test['llr']:+.2f}, with bounds {test['lower']:+.2f} and {test['upper']:+.2f}."
+
+
+def _mean(result: Json) -> str:
+    if not result["games"]:
+        return "no games"
+    style = "+z.3f" if max(abs(result["low"]), abs(result["high"])) <= 1 else "z,.1f"
+    return f"{result['mean_return']:{style}} ({result['low']:{style}} to {result['high']:{style}})"
+
+
+def _elo(result: Json) -> str:
+    return f"{result['elo']:+z.0f} ({result['elo_low']:+z.0f} to {result['elo_high']:+z.0f})"
