@@ -1,0 +1,98 @@
+"""The bot at the table: which one it is, the moves that it makes and the advice that it gives."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from polyzero.bots.locate import shipped_bot, shipped_files
+from polyzero.bots.players import Analysis, SearchPlayer
+from polyzero.bots.specs import PlayerSpec
+from polyzero.errors import UserError
+from polyzero.games.game import Game
+from polyzero.games.identity import GameId
+from polyzero.games.position import Position
+from polyzero.network.bot_file import BotFile
+from polyzero.play.levels import ADVICE, Level
+
+SHIPPED, ROLLOUTS = PlayerSpec("bot", "shipped", "shipped"), PlayerSpec("bot", "mcts", "mcts")
+
+Stop = Callable[[], bool]
+
+
+class Opponent:
+    """The player that was asked for if it fits the game, or else the shipped bot, or else plain tree search.
+
+    `notice` tells people of a substitute. With `borrow`, a network that was trained for other options will do.
+    """
+
+    def __init__(self, game: Game, wanted: PlayerSpec = SHIPPED, seed: int = 0, *, borrow: bool = False) -> None:
+        spec, self.notice = _cast(game, wanted, borrow)
+        self.name, self._player = spec.name, spec.build(game, seed=seed)
+        if not isinstance(self._player, SearchPlayer):  # one that does not search has no advice to give
+            spec = _cast(game, SHIPPED, borrow)[0]
+        adviser = self._player if isinstance(self._player, SearchPlayer) else spec.build(game, seed=seed)
+        assert isinstance(adviser, SearchPlayer)
+        self._adviser, self._has_network = adviser, spec.bot is not None
+
+    def advise(self, position: Position, level: Level = ADVICE, stop: Stop | None = None) -> Analysis:
+        """What the search makes of a position. It draws its own chance, so it cannot foresee the game's."""
+        deadline = time.monotonic() + level.seconds
+        self._adviser.sims = level.sims if self._has_network else level.rollouts
+        return self._adviser.analyze(position, lambda: time.monotonic() > deadline or bool(stop and stop()))
+
+    def move(self, position: Position, level: Level, stop: Stop | None = None) -> tuple[str, Analysis | None]:
+        """The name of its move, and the search behind it if there was one."""
+        if self._player is not self._adviser:
+            return self._player.move(position), None
+        analysis, rng = self.advise(position, level, stop), self._player.rng
+        if len(analysis.moves) == 1 or rng.random() >= level.slips:
+            return analysis.best, analysis
+        others = analysis.moves[1:]
+        appeal = np.sqrt([move.prior + 1e-9 for move in others])  # a slip should still look like a move
+        return others[rng.choice(len(others), p=appeal / appeal.sum())].name, analysis
+
+    def warm_up(self, position: Position) -> None:
+        """Load or compile the search, so that the first move is on time."""
+        if not position.finished:
+            self.advise(position, Level.exactly(2))
+
+
+def _cast(game: Game, wanted: PlayerSpec, borrow: bool) -> tuple[PlayerSpec, str]:
+    if wanted.bot and not wanted.bot.info.game.differences(game):
+        return wanted, ""
+    if wanted.bot and borrow and (borrowed := _borrowed(wanted, wanted.bot, game)):
+        return borrowed
+    if wanted.kind not in ("bot", "shipped") and _can_build(wanted, game):
+        return wanted, ""
+    passed_over = "" if wanted.kind == "shipped" else f"{wanted.name} does not play this game with these options. "
+    if bot := shipped_bot(game):
+        return replace(SHIPPED, bot=bot), passed_over and f"{passed_over}The shipped bot plays instead."
+    for path in shipped_files(game.name) if borrow else ():
+        if borrowed := _borrowed(SHIPPED, BotFile.read("bot", path), game):
+            return borrowed
+    reason = passed_over or "No bot was trained for this game with these options. "
+    return ROLLOUTS, f"{reason}The bot here is mcts: tree search with random playouts, and no network."
+
+
+def _can_build(spec: PlayerSpec, game: Game) -> bool:
+    try:
+        spec.build(game)
+    except UserError:
+        return False
+    return True
+
+
+def _borrowed(spec: PlayerSpec, bot: BotFile, game: Game) -> tuple[PlayerSpec, str] | None:
+    """The bot for the game's options in place of its own, if nothing else differs and its network fits."""
+    relabelled = replace(bot, info=replace(bot.info, game=replace(bot.info.game, options=GameId.of(game).options)))
+    try:
+        relabelled.require_fit(game)
+    except UserError:
+        return None
+    logits, values = bot.network(np.zeros((1, game.observation_size), np.float32))
+    if (logits.size, values.size) != (game.actions, game.players):
+        return None
+    trained_for = "; ".join(bot.info.game.differences(game))
+    return replace(spec, bot=relabelled), f"The network was trained for {trained_for}. It plays all the same."

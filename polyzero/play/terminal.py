@@ -1,0 +1,132 @@
+"""Play by typing moves. It reads plain lines, so a script can pipe them in."""
+
+import sys
+import textwrap
+from collections.abc import Sequence
+from difflib import get_close_matches
+from pathlib import Path
+
+from polyzero.errors import UserError, clip
+from polyzero.files import write_output
+from polyzero.games import views
+from polyzero.games.records import Record
+from polyzero.play.levels import Level
+from polyzero.play.opponent import Opponent
+from polyzero.play.session import Session, outcome, sides
+
+COMMANDS = {
+    "moves": "list the legal moves",
+    "hint": "ask the bot for a move",
+    "undo": "take back your last move",
+    "rules": "read the rules",
+    "save": "write the game so far: save FILE",
+    "help": "show this list",
+    "quit": "leave",
+}
+_MOVES_SHOWN = 24
+
+
+class Terminal:
+    """`seats` holds the bot's level for each seat, or None for a person."""
+
+    def __init__(self, session: Session, opponent: Opponent, seats: Sequence[Level | None]) -> None:
+        self.session, self.opponent, self.seats = session, opponent, seats
+        self.people = [seat for seat, level in enumerate(seats) if level is None]
+
+    def run(self) -> None:
+        """Play until the game ends or the input does. At a keyboard, a finished game can still be saved or undone."""
+        print(self.session.game.description.partition("\n")[0])
+        print(f"Type a move, or one of: {', '.join(COMMANDS)}.")
+        if self.opponent.notice:
+            print(self.opponent.notice)
+        shown = None
+        while True:
+            self._let_bots_move()
+            if self.session is not shown:
+                shown = self.session
+                self._show()
+            if not self.people or (line := self._read()) is None:
+                return
+            try:
+                if not self._obey(line):
+                    return
+            except UserError as error:
+                print(error)
+
+    def _let_bots_move(self) -> None:
+        while not (position := self.session.position).finished and (level := self.seats[position.to_move]):
+            self._play(self.opponent.move(position, level)[0])
+
+    def _play(self, name: str) -> None:
+        before, self.session = self.session.position, self.session.play(name)
+        print(f"{sides(before)[before.to_move]} plays {self.session.names[-1]}.", flush=True)
+
+    def _show(self) -> None:
+        position = self.session.position
+        print(f"\n{views.diagram(position)}\n")
+        if position.finished:
+            print(f"{outcome(position)}.")
+        else:
+            print(f"{sides(position)[position.to_move]} to move. {views.scene(position).prompt}".rstrip())
+
+    def _read(self) -> str | None:
+        try:
+            return input("> " if sys.stdin.isatty() else "").strip().removeprefix("\ufeff")
+        except EOFError:
+            return None
+
+    def _obey(self, line: str) -> bool:
+        """Whether to go on. A legal move wins over a command of the same name."""
+        word, _, rest = line.partition(" ")
+        if line.lower() in map(str.lower, self.session.position.legal_names):
+            self._play(line)
+            return True
+        match word.lower():
+            case "":
+                pass
+            case "quit" | "exit" | "q":
+                return False
+            case "help" | "?":
+                print("\n".join(f"  {command:<7}{meaning}" for command, meaning in COMMANDS.items()))
+            case "moves":
+                self._list_moves()
+            case "hint":
+                self._hint()
+            case "undo":
+                self.session = self.session.undone(self.people)
+            case "rules":
+                print(self.session.game.description)
+            case "save":
+                self._save(rest.strip())
+            case _:
+                print(self._correction(line))
+        return True
+
+    def _list_moves(self) -> None:
+        position, by_note = self.session.position, dict[str, list[str]]()
+        for move, name in zip(position.legal, position.legal_names, strict=True):
+            by_note.setdefault(views.move_note(position, move), []).append(name)
+        for note, names in sorted(by_note.items()):
+            line = " ".join(names) + (f"  ({note})" if note else "")
+            print(textwrap.fill(line, 100, subsequent_indent="  ", break_on_hyphens=False))
+
+    def _hint(self) -> None:
+        advice = self.opponent.advise(self.session.position)
+        scale = "points still to come" if self.session.game.spec.scored else "on a scale from -1 (lost) to +1 (won)"
+        print(f"Hint: {advice.best}. The bot expects {advice.value:+.2f} {scale}.")
+
+    def _save(self, path: str) -> None:
+        if not path:
+            raise UserError("Name a file too, as in: save game.json")
+        players = [f"{self.opponent.name} ({level.name})" if level else "human" for level in self.seats]
+        write_output("save", Path(path).expanduser(), Record.of(self.session.position, players).to_json().encode())
+        print(f"Saved {path}.")
+
+    def _correction(self, line: str) -> str:
+        legal = self.session.position.legal_names
+        if not legal:
+            return "The game is over. You can undo, save or quit."
+        near = get_close_matches(line[:80].lower(), [*legal, *COMMANDS], n=3, cutoff=0.5)
+        guess = f" Did you mean {' or '.join(near)}?" if near else ""
+        more = f" and {len(legal) - _MOVES_SHOWN} more, which `moves` lists" if len(legal) > _MOVES_SHOWN else ""
+        return f"{clip(line)} is not a legal move.{guess}\nLegal moves: {' '.join(legal[:_MOVES_SHOWN])}{more}"

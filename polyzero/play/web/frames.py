@@ -1,0 +1,68 @@
+"""Positions and advice as the JSON that the page draws."""
+
+import math
+from typing import Any
+
+from polyzero.bots.players import Analysis
+from polyzero.games import views
+from polyzero.games.position import Position
+from polyzero.kit.scene import Scene
+from polyzero.play.session import Session, outcome, sides
+
+_MOST_MARKED = 8  # moves of the last turn
+
+
+def picture(scene: Scene) -> dict[str, Any]:
+    """What `scene.js` renders. A scene with nothing in it has no bounds."""
+    return {"shapes": scene.shapes, "bounds": scene.bounds if all(map(math.isfinite, scene.bounds)) else None}
+
+
+def frame(session: Session) -> dict[str, Any]:
+    position, scene = session.position, views.scene(session.position)
+    return {
+        "picture": picture(scene),
+        "diagram": "" if scene.shapes else views.diagram(position),
+        "targets": scene.targets,
+        "notes": [[str(label), str(value)] for label, value in scene.notes],
+        "keys": scene.keys,
+        "prompt": "" if position.finished else scene.prompt,
+        "legal": [_move(position, move, scene) for move in position.legal],
+        "last": _last_turn(session, scene),
+        "movers": [earlier.to_move for earlier in session.positions[:-1]],
+        "mover": None if position.finished else position.to_move,
+        "sides": sides(position),
+        "scored": position.game.spec.scored,
+        "returns": position.returns,
+        "outcome": outcome(position) if position.finished else None,
+    }
+
+
+def advice(analysis: Analysis) -> dict[str, Any]:
+    """Each move's `share` is its part of the search's visits, or its prior if the search had no need of any."""
+    visits = sum(move.visits for move in analysis.moves)
+    moves = [
+        {"name": move.name, "share": move.visits / visits if visits else move.prior, "value": move.value}
+        for move in analysis.moves
+    ]
+    if analysis.proven:  # the search stops at a proof, so its visits say little
+        proofs = [move for move in moves if move["value"] == moves[0]["value"] and moves[0]["value"] is not None]
+        moves = [{**move, "share": 1 / len(proofs)} for move in proofs] or moves
+    return {"best": analysis.best, "values": analysis.values, "proven": analysis.proven, "moves": moves}
+
+
+def _move(position: Position, move: int, scene: Scene) -> dict[str, Any]:
+    """A move whose targets the scene lacks becomes a button, so that every legal move can be made."""
+    clicks = views.clicks(position, move)
+    reachable = all(target in scene.targets for target in clicks)
+    return {"name": position.name(move), "clicks": clicks if reachable else (), "note": views.move_note(position, move)}
+
+
+def _last_turn(session: Session, scene: Scene) -> list[list[list[float]]]:
+    """The outlines that were clicked. A target that has since gone is looked up in the scene that had it."""
+    outlines = {}
+    for index in session.last_turn[-_MOST_MARKED:]:
+        before = session.positions[index]
+        clicks = views.clicks(before, session.position.moves[index])
+        targets = scene.targets if scene.targets.keys() >= set(clicks) else views.scene(before).targets
+        outlines |= {name: targets[name] for name in clicks if name in targets}
+    return list(outlines.values())

@@ -1,0 +1,128 @@
+"""What the page may play: the listed games, and the game and the bot that the command line named.
+
+A request picks among these by name. It can never name a file.
+"""
+
+import json
+import random
+import re
+import secrets
+from collections import deque
+from collections.abc import Sequence
+from copy import copy
+from functools import lru_cache
+from typing import Any
+
+from polyzero.bots.specs import PlayerSpec
+from polyzero.errors import UserError, clip, suggest
+from polyzero.games.catalog import built_in, game_names, open_game
+from polyzero.games.game import Game
+from polyzero.games.identity import GameId
+from polyzero.games.options import declared_types
+from polyzero.games.position import Position
+from polyzero.kit.spec import FileText
+from polyzero.play.levels import LEVELS, Level
+from polyzero.play.opponent import Opponent
+from polyzero.play.session import Session
+
+_GAMES_KEPT, _SESSIONS_KEPT = 16, 8
+_SAMPLE_MOVES = 14
+_INPUT_KINDS = {bool: "switch", int: "number", float: "number", FileText: "lines"}
+
+
+class Lobby:
+    """`first` is the game that the page opens on, with `seats` (None for a person). Without it, people choose."""
+
+    def __init__(
+        self, first: Game | None, bot: PlayerSpec, level: Level, seats: Sequence[Level | None], seed: int | None
+    ) -> None:
+        self.first, self._bot, self._level, self._seats, self._seed = first, bot, level, seats, seed
+        self._levels = {**LEVELS, level.name: level}
+        own = {first.name: str(first.path)} if first and first.path else {}
+        self._sources = own | {name: name for name in game_names() if name not in own}
+        self._launch = secrets.token_hex(8)
+        self._sessions = deque[Session](maxlen=_SESSIONS_KEPT)
+        self._open = lru_cache(_GAMES_KEPT)(self._open_afresh)
+        self.opponent = lru_cache(_GAMES_KEPT // 4)(self._seat_opponent)  # each holds a search's memory
+
+    def game(self, name: str, options: dict[str, Any]) -> Game:
+        if name not in self._sources:
+            nearest = suggest(clip(name), self._sources)
+            raise UserError(f"{clip(name)} is not offered here. A game file is named on the command line. {nearest}")
+        return self._open(name, json.dumps(options, sort_keys=True))
+
+    def level(self, name: str) -> Level:
+        if name not in self._levels:
+            raise UserError(f"level={clip(name)}: there is no such level. {suggest(clip(name), self._levels)}")
+        return self._levels[name]
+
+    def session(self, game: Game, seed: int, moves: Sequence[str]) -> Session:
+        """Replays only what the last session with this game and seed lacks."""
+        known = next((old for old in self._sessions if old.game is game and old.position.seed == seed), None)
+        session = (known or Session.start(game, seed)).following(moves)
+        if known:
+            self._sessions.remove(known)
+        self._sessions.append(session)
+        return session
+
+    def sample(self, name: str) -> Position:
+        """A position for the game's picture. The rules run as plain Python, so that browsing compiles no game."""
+        game = copy(self.offered(name))
+        game.engine = game.build_engine(compiled=False)
+        position, pick = Position.start(game), random.Random(1)
+        for _ in range(_SAMPLE_MOVES):
+            if position.finished or (following := position.play(pick.choice(position.legal))).finished:
+                break
+            position = following
+        return position
+
+    def catalog(self) -> dict[str, Any]:
+        """All that the page needs before a game starts."""
+        first = self.first and {"game": self.first.name, "seats": [seat and seat.name for seat in self._seats]}
+        return {
+            "launch": self._launch,
+            "games": [_entry(self.offered(name)) for name in self._sources],
+            "levels": list(self._levels),
+            "level": self._level.name,
+            "seed": None if self._seed is None else str(self._seed),
+            "first": first,
+        }
+
+    def offered(self, name: str) -> Game:
+        """A game with its default options, or with those of the command line."""
+        return self.game(name, stated_options(self.first) if self.first and self.first.name == name else {})
+
+    def _open_afresh(self, name: str, options: str) -> Game:
+        return open_game(self._sources[name], json.loads(options), read_files=False)
+
+    def _seat_opponent(self, game: Game) -> Opponent:
+        return Opponent(game, self._bot, secrets.randbits(64) if self._seed is None else self._seed)
+
+
+def stated_options(game: Game) -> dict[str, Any]:
+    """Every option as JSON, the swap rule among them."""
+    return {**GameId.of(game).options, "swap": game.swap}
+
+
+def _entry(game: Game) -> dict[str, Any]:
+    kinds, meanings = {**declared_types(game.module), "swap": bool}, _meanings(game)
+    options = stated_options(game)
+    return {
+        "name": game.name,
+        "title": game.name.replace("_", " ").title(),
+        "rules": [" ".join(paragraph.split()) for paragraph in game.description.split("\n\n")],
+        "sides": game.seats,
+        "options": options,
+        "inputs": [
+            {"name": name, "kind": _INPUT_KINDS.get(kinds[name], "text"), "meaning": meanings.get(name, "")}
+            for name in options
+            if name != "swap" or game.players == 2
+        ],
+    }
+
+
+def _meanings(game: Game) -> dict[str, str]:
+    """What each option means, from the comments in a built-in game's config."""
+    config = built_in()[game.name].read_text("utf-8") if game.name in built_in() and not game.path else ""
+    comments = dict(re.findall(r"^ +(\w+):.*? # *(.*)$", config, re.MULTILINE))
+    return {**comments, "swap": "after the first turn, the second player may take over the first player's side"}

@@ -1,0 +1,199 @@
+// The board: a frame's picture with its marks, and the clicks and keys that add up to a move.
+
+import { byId, capitalized, element } from "./dom.js";
+import { area, arrow, heat, nearest, ring } from "./marks.js";
+import { renderScene, svgElement } from "./scene.js";
+
+const CROWD = 60; // with more legal targets than this, their marks are fainter
+const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+const startsWith = (move, path) => path.every((target, index) => move.clicks[index] === target);
+
+export class Board {
+  #frame = null;
+  #shown = {}; // active, hint and shares, as `show` was last given them
+  #path = []; // the targets clicked so far
+  #cursor = null; // the target that the keyboard is on
+  #marks = svgElement("g", { class: "marks" });
+  #areas = svgElement("g");
+  #play;
+
+  constructor(play) {
+    this.#play = play;
+    byId("board").onclick = (event) => this.#click(event.target.dataset.target);
+  }
+
+  /** `active` lets a person move, `hint` names a move to point out, and `shares` are the heat map's, by move. */
+  show(frame, shown) {
+    const changed = frame !== this.#frame;
+    this.#shown = shown;
+    if (changed) {
+      const hadFocus = this.#areas.contains(document.activeElement);
+      this.#drawPicture(frame);
+      this.#frame = frame;
+      this.#select([], hadFocus);
+    } else {
+      this.#drawMarks();
+    }
+  }
+
+  /** Handle a key, and say whether it meant something here. */
+  press(key) {
+    if (key === "Escape" && this.#path.length) {
+      this.#cursor = this.#path[0];
+      this.#select([], true);
+      return true;
+    }
+    const open = [...this.#next().keys()].map((name) => [name, this.#frame.targets[name]]);
+    if (!DIRECTIONS[key] || !open.length || byId("choices").contains(document.activeElement)) return false;
+    if (this.#areas.contains(document.activeElement)) {
+      this.#cursor = nearest(this.#frame.targets[this.#cursor], DIRECTIONS[key], open) ?? this.#cursor;
+    }
+    this.#placeCursor(true);
+    return true;
+  }
+
+  /** The moves that begin with the path. */
+  #candidates(path = this.#path) {
+    return this.#frame.legal.filter((move) => move.clicks.length && startsWith(move, path));
+  }
+
+  /** Each target that can be clicked next, with the moves through it. */
+  #next(path = this.#path, active = this.#shown.active) {
+    const found = new Map();
+    for (const move of active ? this.#candidates(path) : []) {
+      const target = move.clicks[path.length];
+      if (target !== undefined) found.set(target, [...(found.get(target) ?? []), move]);
+    }
+    return found;
+  }
+
+  /** A note sets a move apart only where other moves have none. */
+  #special(moves) {
+    return moves.every((move) => move.note) && this.#frame.legal.some((move) => move.clicks.length && !move.note);
+  }
+
+  #click(target) {
+    if (!this.#shown.active) return;
+    const restarts = target !== this.#path[0] && this.#next([]).has(target);
+    const path = this.#next().has(target) ? [...this.#path, target] : restarts ? [target] : [];
+    const moves = this.#candidates(path);
+    const byKeyboard = this.#areas.querySelector(":focus-visible") !== null;
+    this.#cursor = target ?? this.#cursor;
+    if (moves.length === 1 && moves[0].clicks.length === path.length) this.#play(moves[0].name);
+    else this.#select(path, byKeyboard);
+  }
+
+  #select(path, focus) {
+    this.#path = path;
+    this.#drawAreas();
+    this.#drawMarks();
+    this.#placeCursor(focus);
+    this.#drawButtons();
+  }
+
+  #drawPicture(frame) {
+    if (!frame.picture.shapes.length) {
+      byId("board").replaceChildren(element("pre", {}, frame.diagram));
+      return;
+    }
+    const svg = renderScene(frame.picture);
+    const steered = Object.keys(frame.keys).length > 0; // there a fade would look like flicker
+    if (this.#frame && !steered) fadeInChanges(svg, frame.picture.shapes, this.#frame.picture.shapes);
+    svg.append(this.#marks, this.#areas);
+    byId("board").replaceChildren(svg);
+  }
+
+  #drawAreas() {
+    const next = this.#next();
+    const others = [...this.#next([])].filter(([name]) => !next.has(name));
+    this.#areas.replaceChildren(...[...others, ...next].map(([name, moves]) => this.#area(name, moves, next.has(name))));
+  }
+
+  #area(name, moves, open) {
+    const made = area(this.#frame.targets[name], open ? "target open" : "target");
+    const ending = open ? moves.filter((move) => move.clicks.length === this.#path.length + 1) : [];
+    const words = ending.map(describe).join(" · ");
+    Object.assign(made, { role: "button", ariaLabel: words || name });
+    made.dataset.target = name;
+    made.onpointerenter = made.onfocus = () => this.#caption(words);
+    made.onpointerleave = made.onblur = () => this.#caption();
+    made.onkeydown = (event) => {
+      if (event.key !== "Enter" && event.key !== " ") return;
+      event.preventDefault();
+      this.#click(name);
+    };
+    return made;
+  }
+
+  /** One target at a time takes part in the tab order. */
+  #placeCursor(focus) {
+    const open = [...this.#areas.querySelectorAll(".open")];
+    const current = open.find((made) => made.dataset.target === this.#cursor) ?? open[open.length >> 1];
+    if (!current) return;
+    this.#cursor = current.dataset.target;
+    current.tabIndex = 0;
+    if (focus) current.focus({ preventScroll: true });
+    for (const other of open) if (other !== current) other.removeAttribute("tabindex");
+  }
+
+  #drawMarks() {
+    const { targets, last, legal } = this.#frame;
+    const next = this.#next();
+    const strength = this.#path.length ? "chosen" : next.size > CROWD ? "crowded" : "";
+    const hinted = legal.find((move) => move.name === this.#shown.hint)?.clicks.map((name) => targets[name]) ?? [];
+    this.#marks.replaceChildren(
+      ...last.map((outline) => ring(outline, "last")),
+      ...[...next].map(([name, moves]) => ring(targets[name], `legal ${strength} ${this.#special(moves) ? "special" : ""}`)),
+      ...this.#heat(),
+      ...this.#path.map((name) => ring(targets[name], "selected")),
+      ...hinted.map((outline) => ring(outline, "hint")),
+      ...hinted.slice(1).map((outline, index) => arrow(hinted[index], outline)),
+    );
+    this.#caption();
+  }
+
+  #heat() {
+    const { shares } = this.#shown;
+    if (!shares) return [];
+    const total = (moves) => moves.reduce((sum, move) => sum + (shares.get(move.name) ?? 0), 0);
+    const totals = [...this.#next(this.#path, true)].map(([name, moves]) => [name, total(moves)]);
+    const most = Math.max(...totals.map(([, share]) => share));
+    return totals.filter(([, share]) => share > 0.005).map(([name, share]) => heat(this.#frame.targets[name], share, most));
+  }
+
+  /** Moves that need no click, and a chooser for those that the path so far completes. */
+  #drawButtons() {
+    const button = (move) => {
+      const note = move.note && element("small", {}, move.note);
+      return element("button", { value: move.name, onclick: () => this.#play(move.name) }, move.name, note);
+    };
+    const free = this.#shown.active ? this.#frame.legal.filter((move) => !move.clicks.length) : [];
+    const complete = this.#candidates().filter((move) => move.clicks.length === this.#path.length);
+    const cancel = element("button", { className: "quiet", onclick: () => this.#select([], false) }, "Cancel");
+    byId("buttons").replaceChildren(...free.map(button));
+    byId("choices").replaceChildren(...complete.map(button), cancel);
+    byId("choices").hidden = !complete.length;
+    if (complete.length) byId("choices").firstChild.focus({ preventScroll: true });
+  }
+
+  /** What is under the pointer, or else the hint, or else what the marks of special moves mean. */
+  #caption(words) {
+    const hint = this.#frame.legal.find((move) => move.name === this.#shown.hint);
+    const special = [...this.#next().values()].filter((moves) => this.#path.length && this.#special(moves)).flat();
+    const legend = [...new Set(special.map((move) => capitalized(move.note)))].join(" · ");
+    byId("caption").textContent = words || (hint ? `Hint: ${describe(hint)}` : legend);
+    byId("caption").className = words ? "" : hint ? "hint" : legend ? "special" : "";
+  }
+}
+
+function describe(move) {
+  return move.note ? `${move.name} (${move.note})` : move.name;
+}
+
+function fadeInChanges(svg, shapes, earlier) {
+  const known = new Set(earlier.map((shape) => JSON.stringify(shape)));
+  [...svg.firstChild.children].forEach((drawn, index) => {
+    if (!known.has(JSON.stringify(shapes[index]))) drawn.classList.add("fresh");
+  });
+}

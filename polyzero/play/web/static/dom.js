@@ -1,0 +1,18 @@
+// Builds the page's elements. Strings only ever become text nodes.
+
+export const byId = (id) => document.getElementById(id);
+
+export function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children.filter(Boolean));
+  return made;
+}
+
+/** Fill an element with text, and hide it if there is none. */
+export function showText(target, text) {
+  target.textContent = text ?? "";
+  target.hidden = !text;
+}
+
+export const capitalized = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const percent = (share) => `${Math.round(100 * share)}%`;

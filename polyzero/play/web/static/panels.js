@@ -1,0 +1,125 @@
+// All that stands beside the board: whose turn it is, the players, the evaluation, the notes and the moves.
+
+import { byId, element, percent, showText } from "./dom.js";
+import { chip, seatRow, sideColor } from "./seats.js";
+
+const PREFERENCES_SHOWN = 5;
+const LEVEL_MARGIN = 0.1; // a lead in value below this is called even
+
+const number = (value) => value.toLocaleString("en", { maximumFractionDigits: Math.abs(value) < 10 ? 1 : 0 });
+const signed = (value) => value.toLocaleString("en", { signDisplay: "exceptZero", maximumFractionDigits: 2 });
+
+export function drawStatus(match) {
+  const { frame } = match;
+  const finished = frame.mover === null;
+  const leaders = frame.returns.flatMap((value, seat) => (value === Math.max(...frame.returns) ? [seat] : []));
+  const seat = finished ? leaders[0] : frame.mover;
+  byId("status").className = finished ? "finished" : match.level && !match.reviewing ? "thinking" : "";
+  byId("status-chip").hidden = finished && leaders.length > 1;
+  byId("status-chip").style.background = sideColor(frame.sides, seat);
+  byId("turn").textContent = finished ? frame.outcome : turnText(match);
+  byId("prompt").textContent = finished ? `After ${match.cursor} moves` : frame.prompt;
+  byId("play-on").hidden = !match.reviewing;
+  byId("again").hidden = !finished;
+  byId("undo").disabled = match.undoPoint < 0;
+  byId("hint").disabled = finished;
+}
+
+function turnText({ frame, level, seats, reviewing }) {
+  const side = frame.sides[frame.mover];
+  if (reviewing) return `${side} to move`;
+  if (level) return `${side} is thinking`;
+  if (seats.length === 1) return "Your move";
+  return seats.filter((seat) => !seat).length === 1 ? `Your move, ${side}` : `${side} to move`;
+}
+
+export function drawPlayers(match, levels) {
+  const { sides, mover, bot, notice } = match.frame;
+  const key = JSON.stringify([sides, match.seats, match.players, bot]);
+  const players = byId("players");
+  if (players.match !== match || players.key !== key) {
+    // Rebuilt only when they change, or a bot's move would close an open menu.
+    const rows = match.seats.map((level, seat) => {
+      const detail = match.players[seat] ?? (level && bot);
+      return seatRow({ sides, seat, level, levels, detail, onChange: (chosen) => match.seat(seat, chosen) });
+    });
+    Object.assign(players, { match, key }).replaceChildren(...rows);
+  }
+  [...players.children].forEach((row, seat) => row.classList.toggle("moving", seat === mover));
+  showText(byId("notice"), notice);
+}
+
+export function drawNotes({ notes }) {
+  byId("notes").replaceChildren(...notes.flatMap(([label, value]) => [element("dt", {}, label), element("dd", {}, value)]));
+  byId("notes").hidden = !notes.length;
+}
+
+/** Without advice for the position, the bar keeps what it last showed. */
+export function drawEvaluation({ frame, advice }) {
+  byId("evaluation").hidden = !byId("evaluate").checked;
+  const finished = frame.mover === null;
+  byId("evaluation").classList.toggle("stale", !advice && !finished);
+  if (!advice && !finished) return;
+  const totals = frame.returns.map((earned, seat) => earned + (finished ? 0 : advice.values[seat]));
+  const parts = totals.map((total) => (frame.scored ? Math.max(total, 0) : (total + 1) / 2));
+  if (parts.length === 1) {
+    const shares = frame.scored ? [frame.returns[0], totals[0] - frame.returns[0]] : [parts[0], 1 - parts[0]];
+    drawBar(shares, [sideColor(frame.sides, 0), "var(--line)"]);
+  } else {
+    drawBar(parts, frame.sides.map((_, seat) => sideColor(frame.sides, seat)));
+  }
+  byId("verdict").textContent = finished ? frame.outcome : verdict(frame, totals, advice.proven);
+}
+
+export function clearEvaluation() {
+  byId("bar").replaceChildren();
+  byId("verdict").textContent = "Evaluating";
+}
+
+function drawBar(shares, colors) {
+  const bar = byId("bar");
+  if (bar.children.length !== shares.length) bar.replaceChildren(...shares.map(() => element("span")));
+  const sum = shares.reduce((total, share) => total + Math.max(share, 0), 0) || 1;
+  shares.forEach((share, index) => {
+    Object.assign(bar.children[index].style, { flexGrow: Math.max(share, 0) / sum, background: colors[index] });
+  });
+}
+
+function verdict({ sides, scored, returns }, totals, proven) {
+  if (scored && sides.length === 1) return `${number(returns[0])} so far, about ${number(totals[0] - returns[0])} in sight`;
+  if (scored) return `Expected: ${sides.map((side, seat) => `${side} ${number(totals[seat])}`).join(", ")}`;
+  if (sides.length === 1) return `Expected result ${signed(totals[0])}`;
+  const best = Math.max(...totals);
+  const leader = sides[totals.indexOf(best)];
+  if (proven) return best > 0 ? `${leader} can force a win` : "A draw with best play";
+  return best < LEVEL_MARGIN ? "About even" : `${leader} is ahead (${signed(best)})`;
+}
+
+export function drawPreferences({ advice }) {
+  const moves = byId("heat").checked && advice ? advice.moves.slice(0, PREFERENCES_SHOWN) : [];
+  const rows = moves.map(({ name, share }) =>
+    element("li", {}, element("code", {}, name), element("progress", { value: share }), percent(share)),
+  );
+  byId("preferences").replaceChildren(...rows);
+  byId("preferences").hidden = !byId("heat").checked;
+}
+
+/** The moves, in one group for each turn. Who made those after the cursor is remembered from earlier frames. */
+export function drawMoves(match, movers) {
+  const { cursor, moves, frame } = match;
+  const list = byId("moves");
+  const turns = [];
+  moves.forEach((name, index) => {
+    const seat = movers[index];
+    if (!index || seat === undefined || seat !== movers[index - 1] || frame.sides.length === 1) {
+      turns.push(element("li", {}, frame.sides.length > 1 && seat !== undefined && chip(frame.sides, seat)));
+    }
+    const className = index === cursor - 1 ? "current" : index >= cursor ? "ahead" : "";
+    turns.at(-1).append(element("button", { className, tabIndex: -1, onclick: () => match.step(index + 1) }, name));
+  });
+  list.replaceChildren(...turns);
+  list.scrollTop = (list.querySelector(".current")?.offsetTop ?? 0) - list.clientHeight / 2;
+  byId("count").textContent = moves.length ? `Move ${cursor} of ${moves.length}` : "No moves yet";
+  byId("to-start").disabled = byId("back").disabled = cursor === 0;
+  byId("to-end").disabled = byId("forward").disabled = !match.reviewing;
+}

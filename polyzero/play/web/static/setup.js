@@ -1,0 +1,69 @@
+// The dialog that sets a game up: who sits where, and its options.
+
+import { askPatiently } from "./api.js";
+import { byId, capitalized, element, showText } from "./dom.js";
+import { seatRow } from "./seats.js";
+
+/** Calls `start` with the game's name, options and seats once the server has accepted them. */
+export function openSetup({ entry, catalog, options = entry.options, seats = [null], start }) {
+  const dialog = byId("setup");
+  const chosen = [...seats];
+  const inputs = entry.inputs.map((input) => [input, control(input, options[input.name])]);
+  const typed = () => ({ ...options, ...Object.fromEntries(inputs.map(([input, made]) => [input.name, valueOf(made)])) });
+  let checks = 0;
+
+  const seatsFor = (sides) => sides.map((_, seat) => (chosen[seat] === undefined ? catalog.level : chosen[seat]));
+
+  function drawSeats(sides) {
+    const rows = seatsFor(sides).map((level, seat) =>
+      seatRow({ sides, seat, level, levels: catalog.levels, onChange: (now) => (chosen[seat] = now) }),
+    );
+    byId("setup-seats").replaceChildren(...rows);
+  }
+
+  let shownSides = entry.sides;
+  async function check() {
+    const mine = ++checks;
+    const answer = await askPatiently("setup", { game: entry.name, options: typed() }).catch((error) => ({ error }));
+    if (mine !== checks || !dialog.open) return null;
+    showText(byId("setup-notice"), answer.error?.message ?? answer.notice);
+    byId("setup-notice").classList.toggle("wrong", Boolean(answer.error));
+    if (answer.error) return null;
+    if (String(answer.sides) !== String(shownSides)) drawSeats((shownSides = answer.sides));
+    return answer;
+  }
+
+  byId("setup-title").textContent = entry.title;
+  byId("setup-summary").textContent = entry.rules[0];
+  byId("setup-more").hidden = !inputs.length;
+  byId("setup-options").replaceChildren(...inputs.map(([input, made]) => labelled(input, made)));
+  byId("setup-options").onchange = check;
+  byId("setup-cancel").onclick = () => dialog.close();
+  dialog.querySelector("form").onsubmit = async (event) => {
+    event.preventDefault();
+    const answer = await check();
+    if (!answer) return;
+    dialog.close();
+    start({ game: entry.name, options: answer.options, seats: seatsFor(answer.sides) });
+  };
+  showText(byId("setup-notice"), "");
+  drawSeats(shownSides);
+  dialog.showModal();
+  check();
+}
+
+function control({ name, kind }, value) {
+  if (kind === "switch") return element("input", { name, type: "checkbox", checked: value });
+  const shared = { name, value: String(value ?? "null"), spellcheck: false };
+  if (kind === "lines") return element("textarea", { ...shared, rows: 4, wrap: "off", placeholder: "Paste its text here" });
+  return element("input", kind === "number" ? { type: "number", step: "any", ...shared } : shared);
+}
+
+const valueOf = (made) => (made.type === "checkbox" ? made.checked : made.value);
+
+function labelled({ name, meaning }, made) {
+  const title = element("strong", {}, capitalized(name.replaceAll("_", " ")));
+  const wide = made.type === "textarea" || made.value.length > 12;
+  const words = element("span", {}, title, element("small", {}, meaning));
+  return element("label", { className: wide ? "option wide" : "option" }, words, made);
+}
