@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from polyzero.bots.locate import nearest_path, read_bot, shipped_bot
+from polyzero.bots.perfect import PerfectPlayer
 from polyzero.bots.players import GreedyPlayer, Player, RandomPlayer, SearchPlayer
 from polyzero.errors import UserError, clip, require_range
 from polyzero.games.catalog import is_file, load_game, open_game
@@ -57,6 +58,8 @@ class PlayerSpec:
                 return GreedyPlayer(game, self.name)
             case "greedy":
                 raise UserError(f"{self.key}={self.name}: {game.name} has no heuristic. Did you mean mcts:1000?")
+            case "perfect":
+                return PerfectPlayer(game, self.key, self.name)
             case "mcts":
                 return SearchPlayer(self.name, Searcher(game, "rollouts", ROLLOUT_STYLE), self.sims or 1)
         bot = self.bot or shipped_bot(game)

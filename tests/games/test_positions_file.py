@@ -1,0 +1,72 @@
+import io
+
+import pytest
+
+from polyzero import load_game
+from polyzero.errors import UserError
+from polyzero.games import positions_file
+from polyzero.games.position import Position
+from polyzero.games.positions_file import read_positions
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read_text(text, game="connect_four", seed=0, encoding="utf-8"):
+        (tmp_path / "p.txt").write_bytes(text.encode(encoding))
+        return read_positions(load_game(game), "positions", tmp_path / "p.txt", seed)
+
+    return read_text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1 2 1",
+        "  1,2, 1,,\r\n",
+        "1. 1 2 2. 1",
+        "1.1 1...2 2.1",
+        "1. 1 1. ... 2 2) 1",
+        '"1, 2, 1"\t3 4',
+        "\ufeff# a note\n\n,,\n1\xa02 1\n\t7 7",
+    ],
+)
+def test_digit_moves_read_the_same_however_they_are_typed(read, text):
+    [line] = read(text)
+    assert line.position.moves == (0, 1, 7)
+
+
+def test_case_and_encoding_make_no_difference(read):
+    [line] = read("1.B2 A1\r\n", "tic_tac_toe", encoding="utf-16")
+    assert line.position.moves == (4, 0)
+
+
+def test_lines_keep_their_numbers_and_comments(read):
+    lines = read("# title\n-\tthe start\n\n4\n")
+    assert [(line.number, line.position.moves, line.comment) for line in lines] == [(2, (), "the start"), (4, (3,), "")]
+
+
+def test_a_dash_names_standard_input(monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"4 4\n")))
+    assert read_positions(load_game("connect_four"), "positions", "-")[0].position.moves == (3, 10)
+
+
+def test_the_seed_fixes_chance_for_every_line(read):
+    first, second = (line.position.state.tobytes() for line in read("-\n-", "flounder", seed=5))
+    assert first == second == Position.start(load_game("flounder"), 5).state.tobytes()
+    assert first != read("-", "flounder", seed=6)[0].position.state.tobytes()
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("4\n\n1. 4 4 2. 4 4 3. 4 4 4. 4", r"line 3, move 7: 4 is not a legal move.*Legal moves: 1 2 3 5 6 7$"),
+        ("1 2 1 2 1 2 1 2", "line 1, move 8: 2 comes after the end"),
+        ("# nothing", "holds no position"),
+        ("4 " * 600_000, "longer than the limit"),
+        ("-\n" * (positions_file.MAX_POSITIONS + 1), "more than the limit"),
+    ],
+    ids=["illegal", "over", "empty", "long", "many"],
+)
+def test_a_bad_file_is_refused_with_the_cause(read, text, words):
+    with pytest.raises(UserError, match=words):
+        read(text)
