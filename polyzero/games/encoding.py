@@ -43,6 +43,7 @@ class Encoding(NamedTuple):
     preview: int  # four planes: whether a move there wins, loses or keeps the turn, and how many cells it changes
     growth: int  # a plane: the size of the group that a move there makes
     replies: int  # a plane: how many moves are legal after it
+    standing: int  # the last numbers: each player's `standing`, if the game has that
     spare_states: np.ndarray  # [2, bytes]
     spare_moves: np.ndarray  # [2, max legal]
 
@@ -51,7 +52,7 @@ def observation_size(encoding: Encoding) -> int:
     return encoding.planes * encoding.cells + encoding.numbers
 
 
-def plan(spec: Spec, dtype: np.dtype, max_legal: int, swap: bool) -> Encoding:
+def plan(spec: Spec, dtype: np.dtype, max_legal: int, swap: bool, has_standing: bool) -> Encoding:
     cells, sides = spec.board.cells if spec.board else 0, min(spec.players, 2)
     stones = next((offset_of(dtype, name) for name, field in spec.state.items() if field.kind == "stones"), ABSENT)
     wanted = set(spec.features) if spec.moves.per_cell else set(spec.features) & {"groups"}
@@ -88,6 +89,7 @@ def plan(spec: Spec, dtype: np.dtype, max_legal: int, swap: bool) -> Encoding:
     if swap:
         elements.append((offset_of(dtype, "swap_offer"), 0, KIND, take(2), 1, 2, 1))
     mobility, material = take(sides, "legal" in wanted), take(1, "groups" in wanted)
+    standing = take(spec.players, has_standing)
     take(1, end == planes * cells)  # a network needs at least one number, if only a zero
     return Encoding(
         cells=cells,
@@ -107,6 +109,7 @@ def plan(spec: Spec, dtype: np.dtype, max_legal: int, swap: bool) -> Encoding:
         preview=preview,
         growth=growth,
         replies=replies,
+        standing=standing,
         spare_states=np.zeros((2, dtype.itemsize), np.uint8),
         spare_moves=np.zeros((2, max_legal), np.int32),
     )

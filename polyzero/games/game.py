@@ -108,7 +108,7 @@ class Game:
 
     @cached_property
     def encoding(self) -> encoding.Encoding:
-        return encoding.plan(self.spec, self.dtype, self.max_legal, self.swap)
+        return encoding.plan(self.spec, self.dtype, self.max_legal, self.swap, bool(self.hook("standing")))
 
     @property
     def observation_size(self) -> int:

@@ -20,6 +20,9 @@ def observe(engine: Engine, encoding: Encoding, state: np.ndarray, out: np.ndarr
     if engine.observe.address:
         first = address(out) + 4 * (encoding.planes - encoding.own_planes) * encoding.cells
         rules.run(engine.observe, state, first, encoding.own_planes, encoding.cells, encoding.own_numbers)
+    if encoding.standing != ABSENT:
+        for side in range(engine.players):
+            out[encoding.standing + side] = rules.standing(engine, state, (rules.mover(state) + side) % engine.players)
     if encoding.groups != ABSENT:
         _show_groups(engine, encoding, state, out)
     if encoding.legal != ABSENT or encoding.preview != ABSENT:

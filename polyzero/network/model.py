@@ -32,7 +32,11 @@ class Net(nn.Module):
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         logits, summary = self.body(observations)
         values = self.value(summary).float()
-        return logits, values * self.value_scale + self.value_mean if self.shape.scored else values.tanh()
+        if self.shape.scored:
+            return logits, values * self.value_scale + self.value_mean
+        if self.shape.standing:  # the net learns only what the game's own count gets wrong
+            values = values + observations[:, -self.shape.players :]
+        return logits, values.tanh()
 
 
 class DenseBody(nn.Module):

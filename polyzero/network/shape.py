@@ -16,6 +16,7 @@ class Shape:
     numbers: int
     players: int
     scored: bool
+    standing: bool  # whether the last inputs are the players' standings
     per_cell: int
     per_pair: int
     other: int
@@ -33,6 +34,7 @@ class Shape:
             numbers=game.encoding.numbers,
             players=game.players,
             scored=game.spec.scored,
+            standing=bool(game.hook("standing")),
             per_cell=moves.per_cell,
             per_pair=moves.per_pair,
             other=moves.other + game.swap,

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from polyzero.games import engine as rules
 from polyzero.games.engine import Engine
 from polyzero.jit import inlined
 from polyzero.jit.pointers import copy, scratch
@@ -65,11 +66,17 @@ def mark_pending(forest: Forest, leaf: int, change: int) -> None:
 
 @inlined
 def probe(engine: Engine, settings: Settings, forest: Forest, index: int) -> None:
-    """Try each of a new node's moves, and prove those that end the game."""
+    """Try each of a new node's moves, and prove those that end the game.
+
+    Until it is visited, any other move's q holds how much it raises the mover's standing, if the game has that.
+    """
     node = forest.nodes[index]
+    before = rules.standing(engine, forest.states[index], node.mover) if engine.standing.address else 0.0
     for number in range(node.first, node.first + node.count):
         edge = forest.edges[number]
-        if try_move(engine, forest, index, number) == 0 and not edge.chance:
+        if try_move(engine, forest, index, number):
+            edge.q = rules.standing(engine, forest.state, node.mover) - before if engine.standing.address else 0.0
+        elif not edge.chance:
             child = add_node(engine, forest, index, number, 0)
             edge.q, edge.proven = forest.rewards[child, node.mover], True
     _try_to_prove(engine, settings, forest, index)

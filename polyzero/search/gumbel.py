@@ -13,6 +13,9 @@ from polyzero.search.forest import NONE, Forest, Settings
 C_VISIT = 50
 # Values are stretched over their range at the root, but in a game of wins and losses a range below this is noise.
 LEAST_RANGE = 0.1
+# The move that raises the standing most has this many logits more when candidates are picked. Among hundreds of moves
+# a young net would otherwise seldom try the few that matter. Targets and the final choice ignore it.
+STANDING_BONUS = 5.0
 
 
 @inlined
@@ -62,13 +65,16 @@ def _shortlist(engine: Engine, settings: Settings, forest: Forest, root: int, af
     """Keep the best candidates, or choose them `afresh` from all moves. A proven move needs no more visits."""
     node, wanted = forest.nodes[root], forest.trees[root].candidates
     mixed, weight = value_transform(engine, settings, forest, root)
-    scores = forest.moves.view(np.float32)
+    scores, most_gain = forest.moves.view(np.float32), 1e-6
+    for number in range(node.first, node.first + node.count):
+        most_gain = max(most_gain, _gain(forest.edges[number]))
     for offset in range(node.count):
         edge = forest.edges[node.first + offset]
         running = (afresh or edge.candidate) and not edge.proven
         scores[offset] = (
             forest.noise[root, offset] + improved_logit(engine, edge, mixed, weight) if running else -np.inf
         )
+        scores[offset] += STANDING_BONUS * _gain(edge) / most_gain
         edge.candidate = False
     for _ in range(wanted):
         best = 0
@@ -77,6 +83,12 @@ def _shortlist(engine: Engine, settings: Settings, forest: Forest, root: int, af
                 best = offset
         if scores[best] > -np.inf:
             forest.edges[node.first + best].candidate, scores[best] = True, -np.inf
+
+
+@inlined
+def _gain(edge: Any) -> float:
+    """What `backup.probe` found that an untried move adds to the mover's standing."""
+    return 0.0 if edge.visits or edge.proven else max(edge.q, 0.0)
 
 
 @inlined

@@ -95,7 +95,7 @@ def _visit_policy(engine: Engine, forest: Forest, root: int, policy: np.ndarray)
         edge = forest.edges[first + offset]
         lost = is_lost(engine, edge)
         policy[offset] = 0 if lost else edge.visits + 1e-3 * edge.prior + 1e-30
-        rank = (-1 if lost else np.int64(edge.visits), edge.q, edge.prior)
+        rank = (-1 if lost else np.int64(edge.visits), edge.q if edge.visits else np.float32(0), edge.prior)
         if rank > best_rank:
             best, best_rank = offset, rank
     return first + best

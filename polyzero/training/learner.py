@@ -1,5 +1,8 @@
 """The network in training: its loss, its optimizers, and the average of its weights that does the playing."""
 
+import ctypes
+import platform
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -27,10 +30,19 @@ def torch_device(name: str) -> torch.device:
     raise UserError(f"device={name}: torch has no such device here. Did you mean cpu? Others are cuda and mps.")
 
 
+def _keep_freed_memory() -> None:
+    """glibc hands every large tensor back to the system, and faulting it in again can take a third of a step."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        ctypes.CDLL(None).mallopt(trim_threshold, 2**28)
+        ctypes.CDLL(None).mallopt(mmap_threshold, 2**25)
+
+
 class Learner:
     def __init__(self, shape: Shape, config: LearnerConfig, device: torch.device, seed: int) -> None:
         torch.set_num_threads(config.threads or 1)
         torch.manual_seed(seed)
+        _keep_freed_memory()
         self.net = Net(shape).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.steps = 0
         self._config, self._device, self._bad_steps = config, device, 0
