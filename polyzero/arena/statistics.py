@@ -13,8 +13,6 @@ from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
 ELO_PER_LOGIT = 400 / math.log(10)
-#: An interval allows for this many unseen rounds of the best result and of the worst, so it never has zero width.
-UNSEEN_ROUNDS = 0.75
 _SUREST = 0.999
 
 
@@ -71,21 +69,30 @@ def pooled_estimate(pairings: Sequence[Moments], *, bounded: bool) -> Estimate:
     played = [pairing for pairing in pairings if pairing.rounds]
     if not played:
         return Estimate(0.0, -1.0, 1.0, 0)
-    total, games = map(float, sum(pairing.sums for pairing in played))  # type: ignore[arg-type]
-    rounds, mean = sum(pairing.rounds for pairing in played), total / games
-    if rounds < 2 * len(played):  # too few to measure each pairing's spread apart
-        played = [_merged(played)]
-    scatter, freedom, size = sum(map(_scatter, played)), rounds - len(played), games / rounds
-    if not bounded:
-        if scatter <= 1e-12 * games * mean**2:  # all scores were equal: allow for one round of nothing, or of double
-            scatter = (size * max(abs(mean), 1)) ** 2
-        reach = critical_value(freedom) * math.sqrt(scatter * rounds / max(freedom, 1)) / games
-        return Estimate(mean, mean - reach, mean + reach, round(games))
-    weight = games + 2 * UNSEEN_ROUNDS * size
-    centre = total / weight
-    scatter += UNSEEN_ROUNDS * size**2 * ((1 - centre) ** 2 + (1 + centre) ** 2)
-    reach = critical_value(freedom + 2) * math.sqrt(scatter * rounds / max(freedom, 1)) / weight
-    return Estimate(mean, min(mean, max(centre - reach, -1.0)), max(mean, min(centre + reach, 1.0)), round(games))
+    whole = _merged(played)
+    if whole.rounds < 2 * len(played):  # too few to measure each pairing's spread apart
+        played = [whole]
+    total, games = whole.sums.tolist()
+    mean, freedom = total / games, whole.rounds - len(played)
+    scatter = sum(map(_scatter, played)) * whole.rounds / max(freedom, 1)
+    if bounded:
+        low, high = _bounded_interval(total, games, scatter, freedom)
+        return Estimate(mean, min(low, mean), max(high, mean), round(games))
+    if scatter <= 1e-12 * games * mean**2:  # all scores were equal: allow for one round of nothing, or of double
+        scatter = (max(abs(mean), 1) * games / whole.rounds) ** 2
+    reach = critical_value(freedom) * math.sqrt(scatter) / games
+    return Estimate(mean, mean - reach, mean + reach, round(games))
+
+
+def _bounded_interval(total: float, games: float, scatter: float, freedom: int) -> tuple[float, float]:
+    """In the manner of Agresti and Coull, add half a round of two wins and half a round of two losses.
+
+    That gives width where all results were equal: after a sweep, about as much as the exact binomial interval has.
+    """
+    centre = total / (games + 2)
+    unseen = 2 * ((1 - centre) ** 2 + (1 + centre) ** 2)
+    reach = critical_value(freedom + 2) * math.sqrt(scatter + unseen) / (games + 2)
+    return max(centre - reach, -1.0), min(centre + reach, 1.0)
 
 
 def _merged(parts: Sequence[Moments]) -> Moments:
