@@ -8,6 +8,7 @@ from numba.extending import register_jitable
 
 from polyzero.jit.cache import ContentCache
 from polyzero.jit.fingerprint import reachable
+from polyzero.jit.helpers import HelperCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -28,7 +29,8 @@ def compiled(function: F) -> F:
 def inlined(function: F) -> F:
     """A helper for hot loops, inlined and free of reference counting. It cannot allocate or return an array."""
     function.__dict__["known_to_numba"] = True
-    return cast(F, register_jitable(_nrt=False, error_model="numpy", forceinline=True, **_NO_WRAPPERS)(function))
+    options = {"_nrt": False, "error_model": "numpy", "forceinline": True, "pipeline_class": HelperCompiler}
+    return cast(F, register_jitable(**options, **_NO_WRAPPERS)(function))
 
 
 def native_address(function: Callable[..., int], arguments: int) -> int:
