@@ -1,0 +1,148 @@
+"""What skill is worth: the bot against baselines, against itself with less thought, and against its earlier selves."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from polyzero.arena.match import Fixture, Stop, play_games
+from polyzero.arena.openings import default_depth, random_openings
+from polyzero.arena.statistics import Estimate, elo_of, estimate
+from polyzero.bots.locate import checkpoints
+from polyzero.bots.players import Player, SearchPlayer
+from polyzero.bots.specs import PlayerSpec
+from polyzero.errors import UserError
+from polyzero.reports.clock import Clock, in_waves
+from polyzero.reports.intervals import mapped, numbered
+from polyzero.reports.tester import Tester, seconds_a_simulation
+
+RUNG = 4  # each strength thinks this many times as long as the one below: two doublings
+_RUNGS, _EARLIER_BOTS, _MOST_ROUNDS, _QUICK_SIMS = 3, 3, 300, 32
+
+
+@dataclass(frozen=True)
+class Duel:
+    """The bot in one seat and an opponent in all others. In a game for one, each plays the same deals."""
+
+    sims: int
+    opponent: str
+    edge: Estimate  # the bot's mean return; in a game for one or with a score, how much more it got
+    elo: Estimate | None  # in a game for two that is won or lost
+    luck: Estimate | None  # in a game with chance: the share of the results' variance that skill does not explain
+
+
+@dataclass(frozen=True)
+class Depth:
+    random: Duel | None
+    rollouts: Duel | None  # a search with as many simulations and no network
+    thought: list[Duel]  # against itself with 1 / RUNG of the simulations, the weakest first
+    per_doubling: Estimate | None  # the mean over those: Elo, or else edge
+    training: dict[int, Duel]  # against its checkpoints, by their step
+
+
+def depth(tester: Tester, top_sims: int, clock: Clock) -> Depth:
+    game, quick = tester.game, min(max(top_sims // RUNG, RUNG), _QUICK_SIMS)
+    random = _duel(tester, quick, PlayerSpec.parse("opponent", "random").build(game, seed=tester.seed), clock.part(0.1))
+    rollouts = None
+    if tester.bot:
+        rival = PlayerSpec.parse("opponent", f"mcts:{quick}").build(game, seed=tester.seed)
+        rollouts = _duel(tester, quick, rival, clock.part(0.2))
+    earlier = _earlier_bots(tester, quick)
+    thought = _ladder(tester, max(top_sims // 2, 2 * RUNG), clock.part(0.7 if earlier else 1))
+    training = {}
+    for index, (step, player) in enumerate(earlier.items()):
+        if duel := _duel(tester, quick, player, clock.part(1 / (len(earlier) - index))):
+            training[step] = duel
+    return Depth(random, rollouts, thought, _per_doubling(thought), training)
+
+
+def _ladder(tester: Tester, top: int, clock: Clock) -> list[Duel]:
+    """Each rung gets twice the time of the one below, which is the split that gives their sum the least variance."""
+    rungs = [top // RUNG**down for down in reversed(range(_RUNGS)) if top // RUNG**down >= RUNG]
+    duels = [
+        _duel(tester, sims, tester.at(sims // RUNG), clock.part(1 / (2 ** (len(rungs) - index) - 1)))
+        for index, sims in enumerate(rungs)
+    ]
+    return [duel for duel in duels if duel]
+
+
+def _per_doubling(thought: list[Duel]) -> Estimate | None:
+    if not thought:
+        return None
+    gains = [duel.elo or duel.edge for duel in thought]
+    means, lows, highs = np.array([[gain.mean, gain.low, gain.high] for gain in gains]).T
+    total = Estimate(
+        means.sum(),
+        means.sum() - np.hypot.reduce(means - lows),
+        means.sum() + np.hypot.reduce(highs - means),
+        sum(gain.games for gain in gains),
+    )
+    return mapped(total, lambda gain: float(gain / (len(gains) * np.log2(RUNG))))
+
+
+def _earlier_bots(tester: Tester, sims: int) -> dict[int, Player]:
+    """A few checkpoints from across the run, if the bot was given as one."""
+    if tester.spec.kind != "bot":
+        return {}
+    name = tester.spec.name if tester.spec.sims is None else tester.spec.name.rpartition("@")[0]
+    folders, players = checkpoints(Path(name).expanduser())[:-1], {}
+    for index in sorted({len(folders) * part // _EARLIER_BOTS for part in range(_EARLIER_BOTS)}) if folders else []:
+        try:
+            spec = PlayerSpec.parse("bot", str(folders[index]))
+            players[int(folders[index].name)] = spec.build(tester.game, sims=sims, seed=tester.seed)
+        except UserError:  # a damaged checkpoint costs a point of the curve, and no more
+            continue
+    return players
+
+
+def _duel(tester: Tester, sims: int, opponent: Player, clock: Clock) -> Duel | None:
+    """Each opening is played from every seat, so random openings favour neither side here."""
+    if not clock.left:
+        return None
+    game, player, opening_depth = tester.game, tester.at(sims), default_depth(tester.game)
+    seats, alone = range(game.players), game.players == 1
+    lineups = [[player], [opponent]] if alone else [[player if s == own else opponent for s in seats] for own in seats]
+
+    def play(rounds: range, stop: Stop) -> list[tuple[object, np.ndarray]] | None:
+        openings = random_openings(game, tester.fresh_seeds(len(rounds)), opening_depth)
+        played = play_games(game, [Fixture(*opening, lineup) for opening in openings for lineup in lineups], stop)
+        if played is None:
+            return None
+        edges = _edges(played.returns.reshape(len(rounds), len(lineups), -1), game.spec.scored)
+        return [(o if game.has_chance else o.moves, edge) for o, edge in zip(openings, edges, strict=True)]
+
+    cost = tester.game_seconds(sims) + (len(lineups) - 1) * _game_seconds(tester, opponent)
+    rounds = [one for wave in in_waves(play, clock, cost, _MOST_ROUNDS) for one in wave]
+    if not rounds:
+        return None
+    edges = np.array([edge for _, edge in rounds])
+    groups = np.repeat(numbered(key for key, _ in rounds), edges.shape[1])
+    edge = estimate(edges.ravel(), groups, bounded=not (alone or game.spec.scored))
+    elo = mapped(edge, elo_of) if game.players == 2 and not game.spec.scored else None
+    return Duel(sims, opponent.name, edge, elo, _luck(edge, edges) if game.has_chance else None)
+
+
+def _game_seconds(tester: Tester, opponent: Player) -> float:
+    if not isinstance(opponent, SearchPlayer):
+        return 0.0
+    if opponent.name.startswith("mcts:"):
+        return tester.length * opponent.sims * seconds_a_simulation(opponent)
+    return tester.game_seconds(opponent.sims)
+
+
+def _edges(returns: np.ndarray, scored: bool) -> np.ndarray:
+    """From [rounds, lineups, seats] to the bot's edge in each game, or in a game for one in each pair of games."""
+    if returns.shape[2] == 1:
+        return returns[:, 0] - returns[:, 1]
+    own = np.diagonal(returns, axis1=1, axis2=2)
+    return own - (returns.sum(axis=2) - own) / (returns.shape[2] - 1) if scored else own
+
+
+def _luck(edge: Estimate, edges: np.ndarray) -> Estimate | None:
+    """The mean square of the edges is skill (their mean, squared) plus luck (their variance)."""
+    square = float(np.square(edges).mean())
+    if not square:
+        return None
+    least, most = max(edge.low, -edge.high, 0), max(edge.high, -edge.low)
+    mean, low, high = (max(1 - skill**2 / square, 0.0) for skill in (edge.mean, most, least))
+    return Estimate(mean, low, high, edge.games)

@@ -1,0 +1,43 @@
+"""Reasons not to trust a report's figures."""
+
+from typing import Literal
+
+from polyzero.reports.measures.depth import Depth
+from polyzero.reports.measures.exact import Exact
+from polyzero.reports.measures.fairness import Level
+from polyzero.reports.measures.first_moves import FirstMove
+
+Doubt = Literal["untrained", "untested", "random", "rollouts", "solver", "few", "alike", "timeouts", "unsettled"]
+
+ENOUGH_GAMES = 30  # different ones
+_MANY_TIMEOUTS = 0.25
+
+
+def doubts(
+    levels: list[Level], depth: Depth, first_moves: list[FirstMove], exact: Exact | None, steps: int | None
+) -> list[Doubt]:
+    """`steps` is how long the bot's network was trained, if it has one that says."""
+    top = levels[-1]
+    borne_out = exact is not None and exact.value is not None and not _contradicts(top, first_moves, exact)
+    found: dict[Doubt, bool] = {
+        "untrained": steps == 0,
+        "untested": depth.random is None,
+        "random": depth.random is not None and depth.random.edge.low <= 0,
+        # In a small game rollouts play as well as anything, which is no fault of a bot that gets the exact result.
+        "rollouts": depth.rollouts is not None and depth.rollouts.edge.low <= 0 and not borne_out,
+        "solver": exact is not None and _contradicts(top, first_moves, exact),
+        "few": top.games < ENOUGH_GAMES,
+        "alike": top.games >= ENOUGH_GAMES > top.distinct_games and not borne_out,
+        "timeouts": len(top.seats) > 1 and top.timeouts.mean > _MANY_TIMEOUTS,
+        "unsettled": top.favoured is not None and any(low.favoured not in (None, top.favoured) for low in levels),
+    }
+    return [doubt for doubt, holds in found.items() if holds]
+
+
+def _contradicts(top: Level, first_moves: list[FirstMove], exact: Exact) -> bool:
+    """Whether the bot's verdict or its favourite first move is not that of perfect play."""
+    if exact.value is None:
+        return False
+    if first_moves and exact.moves.get(first_moves[0].move, exact.value) != exact.value:
+        return True
+    return top.verdict != "draw" if exact.value == 0 else top.favoured != (0 if exact.value > 0 else 1)

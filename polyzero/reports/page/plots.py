@@ -1,0 +1,113 @@
+"""The page's plots, each as the address of an SVG image that holds its own data."""
+
+import base64
+import io
+import warnings
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from polyzero.arena.statistics import Estimate
+from polyzero.errors import clip
+from polyzero.games.game import Game
+from polyzero.reports.measures.depth import RUNG, Duel
+from polyzero.reports.measures.fairness import Level
+from polyzero.reports.units import Unit, gain_unit, result_unit
+
+P = ParamSpec("P")
+
+SEAT_COLORS = ("#2b6a99", "#d08a1d", "#b5432f", "#3f8f58", "#8a5bb5", "#2a9d99", "#6b6457", "#c2578f")
+_MUTED, _RULE, _BARS = "#6b6457", "#ddd6c6", 24
+_STYLE: Any = {
+    "text.parse_math": False,  # a dollar in a seat's name is a dollar
+    "svg.fonttype": "none",
+    "svg.hashsalt": "polyzero",
+    "font.size": 10,
+    "font.sans-serif": ["Helvetica", "Arial", "DejaVu Sans"],
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.spines.left": False,
+    "axes.edgecolor": _RULE,
+    "axes.labelcolor": _MUTED,
+    "axes.axisbelow": True,
+    "axes.grid": True,
+    "axes.grid.axis": "y",
+    "grid.color": _RULE,
+    "xtick.color": _MUTED,
+    "ytick.color": _MUTED,
+    "ytick.left": False,
+    "legend.frameon": False,
+}
+
+
+def _plot(draw: Callable[Concatenate[Axes, P], None]) -> Callable[P, str]:
+    @wraps(draw)
+    def image(*arguments: P.args, **keywords: P.kwargs) -> str:
+        with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph")  # the browser sets the text, with its own fonts
+            figure, svg = Figure((4.6, 2.8), layout="constrained"), io.BytesIO()
+            draw(figure.subplots(), *arguments, **keywords)
+            figure.savefig(svg, format="svg", transparent=True, metadata={"Date": None, "Creator": None})
+        return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+
+    return image
+
+
+@_plot
+def seats(axes: Axes, game: Game, levels: list[Level]) -> None:
+    unit, places, lines = result_unit(game), np.arange(len(levels)), []
+    for seat in range(game.players):
+        aside = 0.07 * (seat - (game.players - 1) / 2)
+        lines.append(_points(axes, places + aside, [level.seats[seat] for level in levels], unit, seat))
+    if unit.suffix:
+        axes.axhline(unit.offset, color=_MUTED, linewidth=0.8, linestyle="--")
+    if game.players > 1:
+        names = [clip(name, 14) for name in game.seats]
+        axes.figure.legend(lines, names, loc="outside upper center", ncols=min(game.players, 3))
+    _label(axes, [f"{level.sims:,}" for level in levels], "simulations a move", f"{unit.name} {unit.suffix}")
+
+
+@_plot
+def thought(axes: Axes, game: Game, duels: list[Duel]) -> None:
+    steps = [f"{duel.sims // RUNG:,} to {duel.sims:,}" for duel in duels]
+    _gains(axes, game, duels, steps, "simulations a move", "gain")
+
+
+@_plot
+def training(axes: Axes, game: Game, duels: dict[int, Duel]) -> None:
+    _gains(axes, game, list(duels.values()), [f"{step:,}" for step in duels], "training step", "still to be gained")
+
+
+@_plot
+def lengths(axes: Axes, games_by_length: dict[int, int]) -> None:
+    shortest, longest = min(games_by_length), max(games_by_length)
+    width = (longest - shortest) // _BARS + 1
+    edges = (np.arange(shortest, longest + width + 1, width) - 0.5).tolist()
+    axes.hist(list(games_by_length), edges, weights=list(games_by_length.values()), color=SEAT_COLORS[0], rwidth=0.88)
+    axes.set(xlabel="decisions in a game", ylabel="games", xlim=(edges[0] - 2, edges[-1] + 2))
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(6, integer=True))
+
+
+def _gains(axes: Axes, game: Game, duels: list[Duel], ticks: list[str], across: str, what: str) -> None:
+    unit = gain_unit(game)
+    _points(axes, np.arange(len(duels)), [duel.elo or duel.edge for duel in duels], unit, 0)
+    axes.axhline(0, color=_MUTED, linewidth=0.8)
+    _label(axes, ticks, across, f"{unit.suffix.strip() or unit.name} {what}")
+
+
+def _points(axes: Axes, places: np.ndarray, figures: Sequence[Estimate], unit: Unit, seat: int) -> Any:
+    low, mean, high = np.array([[unit.scale(end) for end in (f.low, f.mean, f.high)] for f in figures]).T
+    reach = np.maximum([mean - low, high - mean], 0)
+    return axes.errorbar(places, mean, reach, marker="o", capsize=3, color=SEAT_COLORS[seat % len(SEAT_COLORS)])[0]
+
+
+def _label(axes: Axes, ticks: list[str], across: str, up: str) -> None:
+    axes.set_xticks(range(len(ticks)), ticks)
+    axes.set(xlabel=across, ylabel=up, xlim=(-0.5, len(ticks) - 0.5))

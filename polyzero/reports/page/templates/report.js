@@ -1,0 +1,29 @@
+// Steps through the sample games. A frame lists the numbers of its shapes, which wait in the board's <defs>.
+for (const film of document.querySelectorAll(".film")) {
+  const frames = JSON.parse(film.dataset.frames);
+  const part = (selector) => film.querySelector(selector);
+  const slider = part("input");
+  const board = part(".board");
+
+  const show = () => {
+    const frame = frames[slider.valueAsNumber];
+    if (board) {
+      const shapes = part("defs").children;
+      board.setAttribute("viewBox", frame.viewBox);
+      part("g").replaceChildren(...frame.shapes.map((number) => shapes[number].cloneNode(true)));
+    }
+    part("pre").textContent = frame.diagram;
+    part("output").textContent = frame.caption;
+    part(".notes").textContent = frame.notes;
+    for (const end of ["x1", "x2"]) part(".trace line").setAttribute(end, 100 * frame.at);
+  };
+
+  slider.addEventListener("input", show);
+  for (const button of film.querySelectorAll("button")) {
+    button.addEventListener("click", () => {
+      slider.valueAsNumber += Number(button.dataset.step);
+      show();
+    });
+  }
+  show();
+}

@@ -1,0 +1,79 @@
+"""A whole report: for each variant in turn, train, solve and measure."""
+
+import logging
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from polyzero.errors import UserError, clip
+from polyzero.games.check import quick_check
+from polyzero.progress import Progress
+from polyzero.reports.clock import Clock
+from polyzero.reports.comparison import Difference, differences
+from polyzero.reports.measures.exact import exact_results
+from polyzero.reports.study import Findings, study
+from polyzero.reports.tester import Tester
+from polyzero.reports.training import DEFAULT_FOLDER, run_name, trained_bot
+from polyzero.reports.variants import Variant
+
+log = logging.getLogger(__name__)
+
+TRAINING_SHARE, SOLVER_SHARE = 0.55, 0.15  # of a variant's time
+_LEAST_SECONDS = 3.0  # of measuring, even if compiling has used up the time
+
+
+@dataclass(frozen=True)
+class Plan:
+    seed: int = 0
+    sims: int | None = None
+    run: str | None = None
+    training: dict[str, str] = field(default_factory=dict)  # settings for the trainer
+
+
+@dataclass(frozen=True)
+class Report:
+    variants: list[Variant]
+    findings: list[Findings]  # for each variant
+    differences: list[Difference]
+    seed: int
+
+
+def make_report(variants: list[Variant], plan: Plan, clock: Clock) -> Report:
+    for variant in variants:
+        _require_usable(variant)
+    findings = []
+    for index, variant in enumerate(variants):
+        if variant.label:
+            log.info("Variant %d of %d: %s", index + 1, len(variants), variant.label)
+        run = Path(plan.run or DEFAULT_FOLDER).expanduser()
+        if len(variants) > 1 or not plan.run:
+            run /= run_name(variant.game)
+        findings.append(_examine(variant, plan, run, Clock.of(clock.left / (len(variants) - index))))
+    return Report(variants, findings, differences(findings), plan.seed)
+
+
+def _require_usable(variant: Variant) -> None:
+    """A bot that does not fit is refused before any time is spent on another variant."""
+    bot = variant.bot
+    if bot is None:
+        return
+    if bot.kind not in ("bot", "shipped", "mcts"):
+        raise UserError(f"bot={clip(bot.name)}: a report needs a player that searches. Did you mean mcts:1000?")
+    if bot.sims == 0:
+        raise UserError(f"bot={clip(bot.name, 300)}: a report needs a search. Leave out the @0.")
+    if bot.kind == "mcts" and variant.game.path:  # any other bot's game was checked when it was trained
+        quick_check(variant.game)
+    bot.build(variant.game)
+
+
+def _examine(variant: Variant, plan: Plan, run: Path, clock: Clock) -> Findings:
+    game, seconds = variant.game, clock.left
+    spec = variant.bot or trained_bot(variant, run, TRAINING_SHARE * seconds, plan.training)
+    with game.blamed(), Progress("Measuring", total := clock.left) as progress:
+        tester = Tester(game, spec, plan.seed)
+        solving = min(SOLVER_SHARE * seconds, clock.left / 2)
+        exact = exact_results(game, solving, lambda: progress.update(total - clock.left, "solving"))
+        if clock.left < _LEAST_SECONDS:
+            log.warning("The time ran out before any game was played, so the report is late and rough.")
+        rest = Clock.of(max(clock.left, _LEAST_SECONDS))
+        rest = replace(rest, tick=lambda: progress.update(total - clock.left, "playing"))
+        return study(tester, exact, spec.sims or plan.sims, rest)

@@ -1,0 +1,110 @@
+"""The bot against itself from the true start, varied only by its choice among moves of nearly the best value."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from polyzero.arena.match import Fixture, Played, Stop, play_games
+from polyzero.bots.players import Player
+from polyzero.games.game import Game
+from polyzero.reports.clock import Clock, in_waves
+from polyzero.reports.intervals import numbered
+from polyzero.reports.tester import Tester
+from polyzero.search.summary import Summary
+
+MARGIN = 0.06  # on the scale of -1 to 1: how much worse than the best a move may look
+_VISIT_SHARE = 0.1  # of the best move's visits; a move with fewer has no value to trust
+_LEAST_VARIED, _MOST_VARIED = 6, 24  # decisions; within these, the first third of a game is varied
+
+
+@dataclass(frozen=True)
+class Games:
+    """Finished games at one strength."""
+
+    sims: int
+    seeds: np.ndarray  # [games]
+    moves: list[np.ndarray]
+    returns: np.ndarray  # [games, seats]
+    timeouts: np.ndarray  # [games] bool
+    groups: np.ndarray  # [games]: games that repeat each other share a number, and count once in an interval
+    values: dict[int, np.ndarray]  # what the bot expected for each seat, by `state_key`
+
+    def __len__(self) -> int:
+        return len(self.moves)
+
+    @property
+    def distinct(self) -> int:
+        return len(np.unique(self.groups))
+
+    @property
+    def edges(self) -> np.ndarray:
+        """[games, seats]: each return less the game's mean, which changes nothing where returns sum to zero."""
+        return self.returns - self.returns.mean(axis=1, keepdims=True)
+
+
+class NearBest(Player):
+    """Picks at random among the near-best moves early in a game, and the best after that.
+
+    Sampling by visits would also play moves that the search knows to lose.
+    """
+
+    def __init__(self, tester: Tester, sims: int) -> None:
+        super().__init__(tester.game, "bot")
+        self.values: dict[int, np.ndarray] = {}
+        self._player = tester.at(sims)
+        self._varied = 0 if self.game.has_chance else np.clip(tester.length / 3, _LEAST_VARIED, _MOST_VARIED)
+        self.reseed(tester.fresh_seeds(1))
+
+    def choose(self, states: np.ndarray) -> np.ndarray:
+        states, copies = np.unique(states, axis=0, return_inverse=True)
+        summary = self._player.search(states)
+        self.values.update(zip(map(state_key, states), summary.values, strict=True))
+        allowed = near_best(summary, self.game.spec.scored)[copies]
+        picked = summary.moves[copies, (allowed * (1 + self.rng.random(allowed.shape))).argmax(axis=1)]
+        return np.where(self.game.fields(states)["ply"][copies] < self._varied, picked, summary.best[copies])
+
+
+def near_best(summary: Summary, scored: bool) -> np.ndarray:
+    """[roots, max legal] bool. Where the result is proven, only the moves that keep it."""
+    legal = np.arange(summary.moves.shape[1]) < summary.counts[:, None]
+    best = legal & (summary.moves == summary.best[:, None])
+    value, visits = summary.q[best][:, None], summary.visits[best][:, None]
+    close = (summary.q >= value - margin(value, scored)) & (summary.visits >= np.maximum(_VISIT_SHARE * visits, 1))
+    return best | (legal & np.where(summary.proven[:, None], summary.policy > 0, close))
+
+
+def margin(best: np.ndarray | float, scored: bool) -> np.ndarray | float:
+    return MARGIN / 2 * np.abs(best) if scored else MARGIN
+
+
+def state_key(state: np.ndarray) -> int:
+    return hash(state.tobytes())
+
+
+def self_play(
+    tester: Tester, sims: int, clock: Clock, most: int, first_moves: Sequence[int] = (), *, proven: bool = False
+) -> Games | None:
+    """Games open with each of `first_moves` in turn, if there are any. None if no game could be finished in time.
+
+    A repeated game is fresh evidence only where chance decides it anew, or where the start's result is `proven`.
+    """
+    game, player, seeds = tester.game, NearBest(tester, sims), tester.fresh_seeds(most)
+    openings = [[move] for move in player.rng.permutation(first_moves).tolist()] or [[]]
+
+    def play(numbers: range, stop: Stop) -> Played | None:
+        fixtures = [Fixture(int(seeds[n]), openings[n % len(openings)], [player] * game.players) for n in numbers]
+        return play_games(game, fixtures, stop)
+
+    waves = in_waves(play, clock, tester.game_seconds(sims), most)
+    if not waves:
+        return None
+    moves = [line for wave in waves for line in wave.moves]
+    groups = np.arange(len(moves)) if game.has_chance or proven else numbered(canonical(game, line) for line in moves)
+    returns, timeouts = np.concatenate([w.returns for w in waves]), np.concatenate([w.timeouts for w in waves])
+    return Games(sims, seeds[: len(moves)], moves, returns, timeouts, groups, player.values)
+
+
+def canonical(game: Game, line: np.ndarray) -> bytes:
+    """The same for lines of moves that mirror each other."""
+    return min(image.tobytes() for image in game.engine.move_images[:, line])

@@ -1,0 +1,69 @@
+"""From options, some of which list several values, to the games that a report compares."""
+
+import itertools
+import math
+import typing
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from polyzero.bots.specs import PlayerSpec, game_for
+from polyzero.errors import UserError, clip
+from polyzero.games.game import Game
+from polyzero.games.options import declared_types
+
+MAX_VARIANTS = 12
+
+#: An option as it was typed: text, a list, or a list of lists.
+Value: TypeAlias = "str | list[Value]"
+
+
+@dataclass(frozen=True)
+class Variant:
+    label: str  # the options that vary, such as `side=4`
+    game: Game
+    options: dict[str, str]  # as typed
+    bot: PlayerSpec | None
+
+
+def variants(name: str | None, options: dict[str, Value], bots: list[PlayerSpec]) -> list[Variant]:
+    """Every combination of the listed values. There may be no bot, one for all variants, or one for each."""
+    kinds = declared_types(game_for(name, {}, bots[:1]).module)
+    choices = {
+        key: _choices(key, value, typing.get_origin(kinds.get(key)) in (tuple, list)) for key, value in options.items()
+    }
+    varying, count = [key for key in choices if len(choices[key]) > 1], math.prod(map(len, choices.values()))
+    if count > MAX_VARIANTS:
+        keys = " and ".join(map(setting_name, varying))
+        raise UserError(f"{keys}: that makes {count:,} variants, and the limit is {MAX_VARIANTS}.")
+    if len(bots) not in (0, 1, count):
+        raise UserError(f"bot= names {len(bots)} bots. Name one, or one for each variant ({count}).")
+    found = []
+    for index, values in enumerate(itertools.product(*choices.values())):
+        typed, own = dict(zip(choices, values, strict=True)), bots[index : index + 1] or bots
+        label = " ".join(f"{key}={clip(typed[key], 60)}" for key in varying)
+        found.append(Variant(label, game_for(name, typed, own), typed, own[0] if own else None))
+    return found
+
+
+def setting_name(option: str) -> str:
+    return option if option == "swap" else f"game.{option}"
+
+
+def _choices(key: str, value: Value, takes_list: bool) -> list[str]:
+    """An option whose own value is a list varies only by a list of lists."""
+    is_one = isinstance(value, str) or (takes_list and not any(isinstance(item, list) for item in value))
+    values = [value] if is_one else list(value)
+    if not values:
+        raise UserError(f"{setting_name(key)}=[]: list at least one value.")
+    if len(values) > MAX_VARIANTS:
+        raise UserError(f"{setting_name(key)}: that is {len(values):,} values, and the limit is {MAX_VARIANTS}.")
+    return list(dict.fromkeys(_text(key, one, takes_list) for one in values))
+
+
+def _text(key: str, value: Value, takes_list: bool) -> str:
+    if isinstance(value, str):
+        return value
+    if not takes_list or not isinstance(value, list) or not all(isinstance(item, str) for item in value):
+        example = "[a,b] or [[a,b],[a,c]]" if takes_list else "3 or [3,4,5]"
+        raise UserError(f"{setting_name(key)}: write one value or a list of them, as in {example}.")
+    return f"[{','.join(map(str, value))}]"
