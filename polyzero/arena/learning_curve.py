@@ -5,7 +5,7 @@ import logging
 import math
 from pathlib import Path
 
-from polyzero.arena.standings import Json, Standings, elo_fields
+from polyzero.arena.standings import Json, Standings
 from polyzero.arena.statistics import Estimate
 from polyzero.bots.locate import checkpoints, read_bot
 from polyzero.bots.specs import PlayerSpec
@@ -36,10 +36,8 @@ class LearningCurve:
         self._seconds = [_seconds_trained(player) for player in self._players[:rungs]]
 
     def to_json(self) -> list[Json]:
-        """Elo is the lead over the first checkpoint."""
         return [
             {"name": self._players[number].name, "steps": self._steps[number], "seconds": self._seconds[number]}
-            | (elo_fields(self._strength(number)) if self._standings.contested else {})
             for number in range(self._rungs)
         ]
 
@@ -63,7 +61,8 @@ class LearningCurve:
         games = self._standings.tally.games
         axes.set_title(f"{self._standings.game.name}: {games:,} games, with 95% intervals", parse_math=False)
         axes.set_xlabel("minutes of training" if timed else "training steps")
-        axes.set_ylabel("Elo above the first checkpoint" if self._standings.contested else "mean return")
+        axes.set_ylabel("Elo, with the average at 0" if self._standings.contested else "mean return")
+        axes.set_xlim(left=0)
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(alpha=0.25)
         image = io.BytesIO()
@@ -72,7 +71,7 @@ class LearningCurve:
 
     def _strength(self, player: int) -> Estimate:
         standings = self._standings
-        return standings.elo(player, over=0) if standings.contested else standings.tally.mean_return(player)
+        return standings.elo(player) if standings.contested else standings.tally.mean_return(player)
 
 
 def _seconds_trained(player: PlayerSpec) -> float | None:

@@ -13,7 +13,7 @@ from polyzero.envs import VectorEnv
 from polyzero.games.batch import SKIP
 from polyzero.games.game import Game
 
-Stop = Callable[[], bool]
+Stop = Callable[[], bool | None]
 
 _GAMES_AT_ONCE = 512
 
@@ -60,7 +60,8 @@ def duel(
     lineups = [
         [player if seat == own else opponent or player for seat in range(game.players)] for own in range(game.players)
     ]
-    played = play_games(game, [Fixture(*openings[r], lineups[s]) for r, s in zip(rounds, seats, strict=True)], stop)
+    fixtures = [Fixture(seed, moves, lineup) for seed, moves in openings for lineup in lineups]
+    played = play_games(game, fixtures[:games], stop)
     if played is None:
         return None
     return estimate(played.returns[np.arange(games), seats], rounds, bounded=not game.spec.scored)

@@ -15,7 +15,7 @@ from polyzero.errors import UserError
 from polyzero.games.game import Game
 
 MAX_GAMES = 10_000_000
-_JOBS, _FEWEST_GAMES, _MOST_GAMES = 8, 16, 128  # enough jobs to share out, each large enough to fill a network's batch
+_JOBS, _FEWEST_GAMES, _MOST_GAMES = 4, 32, 128  # enough jobs to share out, each large enough to fill a network's batch
 
 
 class Job(NamedTuple):
@@ -53,8 +53,9 @@ class Plan:
     def jobs(self, played: Sequence[int]) -> Iterator[Job]:
         """Those with games beyond the number `played` of each pairing. All pairings advance together."""
         round_size = self.pairings[0].round_size
+        # On the clock, positions are searched one by one, and large jobs gain nothing.
         wanted = 1 if self.seconds else min(max(self.total / _JOBS, _FEWEST_GAMES), _MOST_GAMES)
-        size = math.ceil(wanted / round_size) * round_size  # on the clock, positions are searched one by one
+        size = math.ceil(self.games / math.ceil(self.games / wanted) / round_size) * round_size
         for first in range(0, self.games, size):
             games = range(first, min(first + size, self.games))
             yield from (Job(pairing, games) for pairing, done in enumerate(played) if done < games.stop)

@@ -50,7 +50,7 @@ class Referee:
             player.reseed([self.plan.seed, job.pairing, job.games.start, number])
         tables = zip(self.plan.openings(self.game, job), pairing.seating(job.games).tolist(), strict=True)
         fixtures = [Fixture(*opening, [players[number] for number in table]) for opening, table in tables]
-        played = play_games(self.game, fixtures, stop=lambda: bool(tick()))
+        played = play_games(self.game, fixtures, stop=tick)
         assert played is not None
         keys = list(map(_key, played.moves, played.states))
         lines = map(partial(self._line, job), fixtures, played.moves, keys) if self.recording else ()

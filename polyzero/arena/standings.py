@@ -5,7 +5,7 @@ import io
 from typing import Any
 
 from polyzero.arena.plan import Plan
-from polyzero.arena.ratings import Ratings, fit
+from polyzero.arena.ratings import fit
 from polyzero.arena.statistics import Estimate
 from polyzero.arena.tally import OUTCOMES, Tally
 from polyzero.games.game import Game
@@ -16,13 +16,13 @@ Json = dict[str, Any]
 class Standings:
     def __init__(self, game: Game, plan: Plan, tally: Tally) -> None:
         self.game, self.plan, self.tally = game, plan, tally
-        self.ratings: Ratings = fit(len(plan.players), tally.comparisons)
+        self._ratings = fit(len(plan.players), tally.comparisons)
         #: Whether different players met.
         self.contested = game.players > 1 and len(plan.players) > 1
 
     def elo(self, player: int, over: int | None = None) -> Estimate:
         """A player's lead over another, or else over the average of all."""
-        return self.ratings.of(player, self.tally.mean_return(player).games, over)
+        return self._ratings.of(player, self.tally.mean_return(player).games, over)
 
     def to_json(self) -> Json:
         tally, sprt = self.tally, self.plan.sprt
@@ -35,7 +35,7 @@ class Standings:
         if self.game.players > 1:
             data["seats"] = self._seats(None)
         if self.contested and len(self.plan.players) == 2:
-            data["lead"] = elo_fields(self.elo(0, over=1))
+            data["lead"] = _elo_fields(self.elo(0, over=1))
         if sprt:
             results, (lower, upper) = tally.comparisons[0], sprt.bounds
             test = {"llr": sprt.llr(results), "lower": lower, "upper": upper, "verdict": sprt.verdict(results)}
@@ -57,7 +57,7 @@ class Standings:
         data = {"name": self.plan.players[number].name, **_return_fields(tally.mean_return(number))}
         outcomes = dict(zip(OUTCOMES, tally.outcomes[number].tolist(), strict=True))
         if self.game.players > 1:
-            data |= elo_fields(self.elo(number))
+            data |= _elo_fields(self.elo(number))
         if not self.contested:
             return data | {"timeouts": outcomes["timeouts"]}
         against = [dict(zip(OUTCOMES, counts, strict=True)) for counts in tally.cross[number].tolist()]
@@ -70,7 +70,7 @@ class Standings:
         ]
 
 
-def elo_fields(elo: Estimate) -> Json:
+def _elo_fields(elo: Estimate) -> Json:
     return {"elo": elo.mean, "elo_low": elo.low, "elo_high": elo.high}
 
 

@@ -150,7 +150,7 @@ def test_a_sequential_test_stops_when_it_knows_and_stays_stopped(arena):
 
 
 def test_a_tournament_cut_off_at_any_byte_ends_as_it_would_have(arena):
-    command = ("players=[a.onnx,mcts:5,random]", "games=21", "records=games.jsonl")
+    command = ("players=[a.onnx,mcts:5,random]", "games=35", "records=games.jsonl")
     result, whole = arena(*command), Path("games.jsonl").read_bytes()
     for size in (0, 5, 100, whole.index(b"\n"), whole.index(b"\n") + 1, len(whole) // 2, len(whole) - 1, len(whole)):
         Path("games.jsonl").write_bytes(whole[:size])
@@ -212,8 +212,7 @@ def test_a_run_is_rated_and_plotted(arena):
     Path("run/checkpoints/00000002/bot.onnx").write_bytes(b"damaged")
     result = arena("run=run", "players=[random]", "games=4", "plot=elo.png")
     assert [(point["steps"], point["seconds"]) for point in result["checkpoints"]] == [(0, 0), (1, 30), (3, 90)]
-    elos = np.array(column(result, "elo"))
-    assert [point["elo"] for point in result["checkpoints"]] == pytest.approx(elos[:3] - elos[0])
+    assert column(result, "name") == [*(point["name"] for point in result["checkpoints"]), "random"]
     assert result["games"] == 24 and Path("elo.png").read_bytes().startswith(b"\x89PNG")
 
 
