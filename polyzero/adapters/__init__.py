@@ -1,4 +1,4 @@
-"""A game in the API of another library. Each library is an extra, and is imported only when its adapter is asked for."""
+"""A game in the API of another library. Each library is an extra, imported only when its adapter is called."""
 
 from importlib import import_module
 from types import ModuleType

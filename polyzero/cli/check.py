@@ -39,6 +39,6 @@ def run(keys: Keys) -> None:
         raise RulesError(str(verdict.breach))
     if keys.format != "json":
         print(
-            f"{keys.game} passed: no breach in {verdict.games:,} random games, of which {verdict.timeouts:,} timed out.\n"
+            f"{keys.game} passed: no breach in {verdict.games:,} random games ({verdict.timeouts:,} timed out).\n"
             f"{verdict.positions:,} positions were checked, and {verdict.watched:,} of them also line by line."
         )

@@ -199,7 +199,9 @@ class Game:
     def _load(self, name: str, compiled: bool) -> Hook:
         if not self.hook(name):
             return Hook(0, 0)
-        if compiled:
+        if compiled and self.path and (reason := idioms.recursion(getattr(self.module, name))):
+            self.uncompiled[name] = reason
+        elif compiled:
             try:
                 address = driver.compile_hook(self.module, name, self._rules_record.dtype, self.dtype)
                 return Hook(address, self._rules_record.ctypes.data)

@@ -9,16 +9,14 @@ from typing import Any
 from numba import literal_unroll, types
 from numba.extending import overload
 
-from polyzero.errors import clip
-from polyzero.files import decode
-from polyzero.jit.fingerprint import reachable
+from polyzero.games.own_code import Line, instructions, own_functions
 from polyzero.jit.move_list import MoveListType
 
 # Words of numba's errors, and what to do about each.
 _REMEDIES = {
     "Untyped global name": "Constants must be numbers, tuples or NumPy arrays.",
     "of type moves": "`moves` has append, len and `in`.",
-    "Unknown attribute": "Check the spelling: the rules see only fields, numeric options and tables.",
+    "was not found in record": "Compiled rules see only fields, numeric options, tables and the board's arrays.",
     "Invalid use of getiter": "Loop over a range, an array, or a tuple whose items have one type.",
     "Cannot unify": "A variable must keep one type.",
     "unify return type": "A function must return one type on every path.",
@@ -46,15 +44,27 @@ def _contains(items: Any, value: Any) -> Any:
     return in_mixed_tuple if mixed and all(isinstance(item, types.Number) for item in items) else None
 
 
+def recursion(function: Callable[..., Any]) -> str | None:
+    """The refusal of a helper that calls itself, which numba would take many seconds to give up on."""
+    for helper in own_functions(function):
+        for step, line in instructions(helper.__code__):
+            if step.opname == "LOAD_GLOBAL" and helper.__globals__.get(step.argval) is helper:
+                return _sentence(line, "Write recursion as a loop. kit.find_group finds connected cells.")
+    return None
+
+
 def refusal(function: Callable[..., Any], error: Exception) -> str:
-    """Why a function did not compile. Of the game's own lines that numba's pages name, the first is the innermost."""
-    framework, text = Path(__file__).parents[1], str(error)
-    codes = [found.__code__ for found in reachable(function).functions]
-    files = {Path(code.co_filename) for code in codes}
-    own = {file.name: file for file in files if file.parent not in (framework / "kit", framework / "jit")}
-    names = "|".join(map(re.escape, own))
-    named = re.search(rf'(?<![\w.-])({names})(?:", line | \()(\d+)', text)
-    file, line = (own[named[1]], int(named[2])) if named else (Path(codes[0].co_filename), codes[0].co_firstlineno)
-    code = "".join(decode(file.read_bytes()).splitlines()[line - 1 : line]) if file.is_file() else ""
+    """Why a function did not compile, in place of numba's pages."""
+    text, codes = str(error), [helper.__code__ for helper in own_functions(function)]
+    files = {Path(code.co_filename).name: code.co_filename for code in codes}
+    named = re.findall(rf'(?<![\w.-])({"|".join(map(re.escape, files))})(?:", line | \()(\d+)', text)
+    lines = [Line(files[name], int(number)) for name, number in named]  # the innermost comes first
+    if field := re.search(r"Field '(\w+)' was not found", text):  # numba gives no line for this one
+        lines += [line for code in codes for step, line in instructions(code) if step.argval == field[1]]
+    lines += [Line(code.co_filename, code.co_firstlineno) for code in codes]
     remedy = next((remedy for words, remedy in _REMEDIES.items() if words in text), "")
-    return f"{file}, line {line}: numba cannot compile `{clip(code.strip())}`. {remedy}".strip()
+    return _sentence(lines[0], remedy) if lines else "numba cannot compile the rules."
+
+
+def _sentence(line: Line, remedy: str) -> str:
+    return f"{line.file}, line {line.number}: numba cannot compile `{line.code}`. {remedy}".strip()

@@ -67,7 +67,7 @@ def _call(name: str, hook: Callable[..., Any], a: int, b: int, c: int, d: int) -
         case "legal":
             moves: list[int] = []
             hook(moves)
-            if not all(0 <= move < c for move in moves):
+            if not all(isinstance(move, int | np.integer) and 0 <= move < c for move in moves):
                 raise RulesError(OUT_OF_RANGE)
             if len(moves) > b:
                 raise RulesError(TOO_MANY)

@@ -10,7 +10,7 @@ import numpy as np
 from polyzero.errors import RulesError, clip
 from polyzero.games import views
 from polyzero.games.check import display, laws
-from polyzero.games.check.findings import Breach, Finding, Trail
+from polyzero.games.check.findings import Breach, Finding, Trail, Unwatchable
 from polyzero.games.check.lookalikes import Lookalike
 from polyzero.games.check.sample import Sample
 from polyzero.games.check.source import definition
@@ -66,6 +66,8 @@ class Examiner:
     def breach_in(self, before: Sample | None, trail: Trail) -> Breach | None:
         try:
             self.inspect(before, trail)
+        except Unwatchable:
+            pass
         except RulesError as error:
             return as_breach(self._twin, error)
         return None
@@ -76,6 +78,8 @@ class Examiner:
             other = self._finding(breach, breach.other)
             way = " ".join(other.moves or ["-"]) + ("" if other.seed is None else f" (seed={other.seed})")
             return replace(self._finding(breach, trail), message=f"{breach} Moves to the other position: {way}")
+        if breach.kind == "endless loop":  # too slow to run again
+            return self._finding(breach, trail)
         return self._finding(*self._shorten(*(self._replay(trail) or (breach, trail))))
 
     def _replay(self, trail: Trail) -> tuple[Breach, Trail] | None:
@@ -87,6 +91,8 @@ class Examiner:
                 before = Sample.start(self._twin, [trail.seed]) if before is None else before.after(previous)
                 if move not in before.position(0).legal:
                     return None
+        except Unwatchable:
+            return None
         except RulesError as error:
             return as_breach(self._twin, error), Trail(trail.seed, trail.moves[:reached])
         breach = self.breach_in(before, trail)
@@ -94,7 +100,7 @@ class Examiner:
 
     def _shorten(self, breach: Breach, trail: Trail) -> tuple[Breach, Trail]:
         deadline = time.process_time() + _SHORTENING_SECONDS
-        while breach.kind != "endless loop":
+        while True:
             for shorter in _cuts(trail, self._twin.players):
                 if time.process_time() > deadline:
                     return breach, trail
@@ -102,8 +108,7 @@ class Examiner:
                     breach, trail = found
                     break
             else:
-                break
-        return breach, trail
+                return breach, trail
 
     def _finding(self, breach: Breach, trail: Trail) -> Finding:
         """The rules are known to be broken, so any step of the description may fail and is then left out."""

@@ -9,8 +9,8 @@ from polyzero.games.check.findings import Breach
 from polyzero.games.check.source import definition
 from polyzero.games.position import Position
 
-# In a line of moves, spaces and commas separate, `#` begins a comment, `-` is the start and `12.` a move number.
-_UNTYPABLE = re.compile(r"^$|[\s,]|^#|^-$|^\d+\.")
+# In a line of moves, spaces separate, `#` begins a comment, `-` is the start, and outer commas and quotes are dropped.
+_UNTYPABLE = re.compile(r'^$|\s|^[#,"]|[,"]$|^-$')
 
 
 def check_names(position: Position) -> None:
@@ -19,7 +19,7 @@ def check_names(position: Position) -> None:
         if _UNTYPABLE.search(name) or not name.isprintable():
             message = (
                 f"move {move} is called {clip(name)!r}, which cannot be typed in a line of moves. "
-                "A name has no spaces or commas, is not empty or `-`, and does not begin with `#` or like `1.`."
+                "A name has no spaces, is not empty or `-`, and does not begin with `#` or begin or end with a comma or quote."
             )
             raise Breach("move names", message, line)
         if (first := named.setdefault(name.lower(), move)) != move:
@@ -35,6 +35,7 @@ def check_views(position: Position) -> None:
         message = f"the scene must hold only text and finite numbers ({error})."
         raise Breach("drawing", message, definition(game, "draw")) from None
     for move in position.legal:
+        views.move_note(position, move)
         for target in views.clicks(position, move):
             if not isinstance(target, str) or target not in scene.targets:
                 message = (

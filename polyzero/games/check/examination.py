@@ -1,5 +1,6 @@
 """Plays random games and applies the laws: to all positions as compiled, and to a sample of them under watch."""
 
+import contextlib
 import time
 from collections.abc import Callable
 from typing import NamedTuple
@@ -8,7 +9,7 @@ import numpy as np
 
 from polyzero.games.check import laws
 from polyzero.games.check.diagnosis import Examiner, as_breach
-from polyzero.games.check.findings import Breach, Finding, Plan, Trail, Verdict
+from polyzero.games.check.findings import Breach, Finding, Plan, Trail, Unwatchable, Verdict
 from polyzero.games.check.lookalikes import Memory
 from polyzero.games.check.sample import Sample
 from polyzero.games.check.source import definition, require_own_chance
@@ -58,14 +59,17 @@ class _Examination:
         self._twin = watched(game)
         self.examiner, self.verdict, self._memory = Examiner(self._twin, plan.views), Verdict(), Memory(game)
         self._rng, self._spent, self._spent_watching = np.random.default_rng(plan.seed), 0.0, 0.0
+        self._at_limit = 0  # unlike the verdict's timeouts, without those that the rules declare themselves
 
     def run(self) -> None:
         seed = self._plan.seed * _SEEDS_PER_PLAN
         _compile(self._twin)
         if self._suspect:
+            _compile(self._game)
             self._play_batch(self._suspect.seed, self._suspect.size)
             return
-        self._play_under_watch(seed)  # first, since it survives whatever the rules do
+        with contextlib.suppress(Unwatchable):
+            self._play_under_watch(seed)  # first, since it survives whatever the rules do
         _compile(self._game)
         per_game = self._game.dtype.itemsize + 4 * self._game.max_legal + 4 * self._game.observation_size
         size = _FIRST_BATCH
@@ -91,6 +95,8 @@ class _Examination:
             trail = Trail(seed, (*trail.moves, int(chosen[0])))
             try:
                 sample = before.after(chosen)
+            except Unwatchable:
+                break
             except Exception as error:
                 raise _Found(as_breach(self._game, error), trail) from None
             if not sample.counts[0] or len(trail.moves).bit_count() == 1:
@@ -122,6 +128,7 @@ class _Examination:
         self.verdict.positions += len(after)
         self.verdict.games += int((after.counts == 0).sum())
         self.verdict.timeouts += int(after.fields["timeout"].sum())
+        self._at_limit += int((after.fields["timeout"] & (after.fields["ply"] == self._game.spec.move_limit)).sum())
         return after
 
     def _spot_check(self, ply: "_Ply", after: Sample) -> None:
@@ -152,16 +159,16 @@ class _Examination:
 
     def _judge_endings(self) -> None:
         game, verdict = self._game, self.verdict
-        if game.spec.scored or game.hook("timeout") or verdict.timeouts * 2 <= verdict.games:
+        if game.spec.scored or game.hook("timeout") or self._at_limit * 2 <= verdict.games:
             return
         message = (
-            f"{verdict.timeouts:,} of {verdict.games:,} random games ran to the limit of {game.spec.move_limit:,} moves. "
+            f"{self._at_limit:,} of {verdict.games:,} random games ran to the limit of {game.spec.move_limit:,} moves. "
             "End the game with kit.win or kit.tie. If it is only long, raise Spec.move_limit, or judge it at the limit "
             "in `def timeout(rules, state):`."
         )
         finding = Finding("no end", message, str(definition(game, "play") or ""))
         enough = verdict.games >= min(_GAMES_TO_JUDGE_THE_END, self._plan.games)
-        if enough and verdict.timeouts == verdict.games and not game.hook("standing"):
+        if enough and self._at_limit == verdict.games and not game.hook("standing"):
             verdict.breach = finding
         else:
             verdict.warnings.append(finding)

@@ -1,10 +1,10 @@
 """What a check is asked to do, and what it finds."""
 
-import linecache
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from polyzero.errors import RulesError, clip
+from polyzero.errors import RulesError
+from polyzero.games.own_code import Line
 
 
 @dataclass(frozen=True)
@@ -14,16 +14,6 @@ class Plan:
     seed: int = 0
     views: bool = True  # whether to try the drawing, the clicks and the other functions that only people need
     patience: float = 20  # seconds for one move in all the games of a batch, after which the rules count as hung
-
-
-class Line(NamedTuple):
-    file: str
-    number: int
-
-    def __str__(self) -> str:
-        linecache.checkcache(self.file)
-        code = linecache.getline(self.file, self.number).strip()
-        return f"{self.file}, line {self.number}" + (f": {clip(code, 120)}" if code else "")
 
 
 class Trail(NamedTuple):
@@ -39,6 +29,10 @@ class Breach(RulesError):
     def __init__(self, kind: str, message: str, line: Line | None = None, row: int | None = None) -> None:
         super().__init__(message)
         self.kind, self.line, self.row = kind, line, row
+
+
+class Unwatchable(RulesError):
+    """Plain Python cannot follow the compiled rules here, through no fault of theirs."""
 
 
 @dataclass(frozen=True)

@@ -1,23 +1,19 @@
 """The code of a game: which files are its own, and what can be told without playing."""
 
-import dis
 import inspect
 import random
 from collections.abc import Callable
-from pathlib import Path
 from traceback import extract_tb
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from polyzero import jit, kit
-from polyzero.games.check.findings import Breach, Line
+from polyzero.games.check.findings import Breach
 from polyzero.games.driver import HOOKS
 from polyzero.games.game import SIGNATURES, Game
-from polyzero.jit.fingerprint import reachable
+from polyzero.games.own_code import Line, instructions, own_functions
 
-_FRAMEWORK = {Path(package.__path__[0]) for package in (jit, kit)}
 _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 _UNREPEATABLE_MODULES = {"random", "numpy.random", "secrets", "time"}
 USE_RNG = "Chance must come from `rng`, as in rng.integers(6), and all that a game remembers must be in `state`."
@@ -47,7 +43,7 @@ def line_of(error: BaseException, files: set[str]) -> Line | None:
 def require_own_chance(game: Game) -> None:
     """Search replays moves, and each worker runs `setup` for itself, so both must repeat exactly."""
     for function in _own_functions(game, HOOKS):
-        _scan(function.__code__, function.__globals__)
+        _scan(function)
     again = Game(game.name, game.module, game.options, game.swap, game.path).spec.tables
     for name, table in game.spec.tables.items():
         if np.asarray(table).tobytes() != np.asarray(again.get(name)).tobytes():
@@ -56,26 +52,22 @@ def require_own_chance(game: Game) -> None:
 
 
 def _own_functions(game: Game, names: tuple[str, ...]) -> list[FunctionType]:
-    functions = reachable(*filter(None, map(game.hook, names))).functions
-    return [function for function in functions if Path(function.__code__.co_filename).parent not in _FRAMEWORK]
+    return own_functions(*filter(None, map(game.hook, names)))
 
 
-def _scan(code: CodeType, names: dict[str, Any]) -> None:
+def _scan(function: FunctionType) -> None:
     value = None
-    for step in dis.get_instructions(code):
-        line = Line(code.co_filename, (step.positions and step.positions.lineno) or code.co_firstlineno)
+    for step, line in instructions(function.__code__):
         if step.opname == "STORE_GLOBAL":
             raise Breach("randomness", f"the rules change the global variable `{step.argval}`. {USE_RNG}", line)
         if step.opname == "LOAD_GLOBAL":
-            value = names.get(step.argval)
+            value = function.__globals__.get(step.argval)
         elif step.opname in ("LOAD_ATTR", "LOAD_METHOD") and isinstance(value, ModuleType):
             value = getattr(value, step.argval, None)
         else:
             value = None
         if _is_unrepeatable(value):
             raise Breach("randomness", f"the rules take chance from `{step.argval}`. {USE_RNG}", line)
-        if isinstance(step.argval, CodeType):
-            _scan(step.argval, names)
 
 
 def _is_unrepeatable(value: Any) -> bool:

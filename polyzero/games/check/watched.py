@@ -16,14 +16,15 @@ import numpy as np
 from numba.core.errors import NumbaError
 
 from polyzero.errors import clip, suggest
-from polyzero.games.check.findings import Breach, Line
+from polyzero.games.check.findings import Breach, Unwatchable
 from polyzero.games.check.laws import changed_state
 from polyzero.games.check.source import definition, line_of, own_files, undecorated
 from polyzero.games.driver import HOOKS
 from polyzero.games.game import SIGNATURES, Game
 from polyzero.games.layout import BOARD_FIELDS
+from polyzero.games.own_code import Line
 
-MAX_LINES = 5_000_000  # in one call
+MAX_LINES = 2_000_000  # in one call
 _ONLY_LOOK = ("legal", "observe", "standing")
 
 
@@ -61,6 +62,17 @@ class _State(SimpleNamespace):
             raise Breach("error", message, self._watch.line)
         self._watch.wrote(f"state.{name}")
         super().__setattr__(name, value)
+
+
+class _Moves(list):
+    def __init__(self, watch: "_Watch", count: int) -> None:
+        self._watch, self._count = watch, count
+
+    def append(self, move: Any) -> None:
+        if not isinstance(move, int | np.integer) or not 0 <= move < self._count:
+            message = f"legal() lists {clip(move)}, but by Spec.moves a move is one number from 0 to {self._count - 1}."
+            raise Breach("move out of range", message, self._watch.line)
+        super().append(move)
 
 
 class _Watch:
@@ -110,7 +122,7 @@ class _Watch:
         return index
 
     def _spelled_out(self, index: int) -> bool:
-        return f"[{index}" in str(self.line)
+        return self.line is not None and f"[{index}" in self.line.code
 
     def _view(self, array: np.ndarray, label: str, by_cell: bool) -> _Cells:
         view = array.view(_Cells)
@@ -137,7 +149,12 @@ class _Watch:
         views = {key: self._view(array, f"state.{key}", key in self._by_cell) for key, array in arrays.items()}
         seen = _State(**{**vars(state), **views})
         object.__setattr__(seen, "_watch", self)
-        result = self._run(name, function, self._rules, seen, *rest)
+        if name == "legal":
+            moves = _Moves(self, self._game.actions - self._game.swap)
+            result = self._run(name, function, self._rules, seen, moves)
+            rest[0][:] = moves
+        else:
+            result = self._run(name, function, self._rules, seen, *rest)
         vars(state).update(vars(seen))
         return result
 
@@ -150,6 +167,8 @@ class _Watch:
         except Breach:
             raise
         except Exception as error:
+            if isinstance(error, OverflowError) and name in HOOKS and name not in self._game.uncompiled:
+                raise Unwatchable from None  # NumPy keeps arithmetic on an int8 in 8 bits, where numba widens it
             raise _explained(name, error, line_of(error, self._files)) from None
         finally:
             sys.settrace(tracer)
