@@ -26,7 +26,7 @@ def blank_weights() -> np.ndarray:
 
 
 @inlined
-def note_clues(edge: Any, role: int, ply: int, previous: int, choices: int, replies: int, again: bool) -> None:
+def note_clues(edge: Any, role: int, ply: int, previous: Any, choices: int, replies: int, again: bool) -> None:
     """`role` tells the players and their aims apart, and `again` is whether the same player moves next."""
     outlook = 2 * replies + again
     edge.clues[0] = _hashed(0, role, outlook, choices)
@@ -53,7 +53,7 @@ def learn(weights: np.ndarray, edge: Any, success: bool, log_cost: float) -> Non
 
 
 @inlined
-def _estimate(weights: np.ndarray, edge: Any, column: int) -> float:
+def _estimate(weights: np.ndarray, edge: Any, column: int) -> Any:
     total = np.float32(0)
     for index in range(CLUES):
         total += weights[edge.clues[index], column]

@@ -106,7 +106,7 @@ def advance(engine: Engine, space: Workspace, entries: np.ndarray, nodes: int) -
         if height >= 0:
             _absorb(probe, frame, bound, height)
         else:
-            unopened = _play(engine, space, edge.move, 0)
+            unopened = _play(engine, space, int(edge.move), 0)
 
 
 @inlined
@@ -172,7 +172,7 @@ def _close(space: Workspace, entries: np.ndarray) -> None:
     probe.level -= 1
     edge, log_cost = space.edges[parent.next - 1], math.log(1 + probe.nodes - frame.nodes_before)
     side = table.LOWER if frame.best >= probe.threshold else table.UPPER
-    key, height = edge.key, np.int64(frame.height)
+    key, height = edge.key, int(frame.height)
     if height == CUT_SHORT:
         key, height = _key_with_room(probe, key), 0
         probe.cut_short[probe.horizon] = True
@@ -187,7 +187,7 @@ def _play(engine: Engine, space: Workspace, move: int, row: int) -> int:
     probe, stream = space.probe[0], scratch(1, np.uint64)
     child = space.states[probe.level + 1]
     copy(child, space.states[probe.level])
-    count = rules.step(engine, child, np.int64(move), stream, space.moves[row])
+    count = rules.step(engine, child, move, stream, space.moves[row])
     probe.nodes += 1
     if stream[0]:
         probe.status = DREW_CHANCE
@@ -195,7 +195,7 @@ def _play(engine: Engine, space: Workspace, move: int, row: int) -> int:
 
 
 @inlined
-def _result(probe: Any, state: np.ndarray) -> float:
+def _result(probe: Any, state: np.ndarray) -> Any:
     mine, theirs = np.float32(rules.earned(state, probe.hero)), np.float32(rules.earned(state, 1 - probe.hero))
     if not (math.isfinite(mine + theirs) and max(abs(mine), abs(theirs)) <= probe.ceiling):
         raise RulesError("a game ended with returns outside -1 to 1. Those need Spec.scored=True, and must be finite")
@@ -231,7 +231,7 @@ def _key_with_room(probe: Any, key: Any) -> Any:
 @inlined
 def _take_most_promising(edges: np.ndarray, frame: Any) -> Any:
     """Move the best of the untried edges to their front. The slot after them serves for the exchange."""
-    best = np.int64(frame.next)
+    best = frame.next
     for index in range(frame.next + 1, frame.end):
         if edges[index].promise > edges[best].promise:
             best = index

@@ -31,7 +31,10 @@ class Table:
     def make_room(self, stored: int) -> None:
         """Grow, if the limit allows it, once `stored` entries crowd the table."""
         while self._sizes and stored > _FULL * self.entries.size:
-            larger = np.zeros((self._sizes.pop(), WAYS), ENTRY)
+            try:
+                larger = np.zeros((self._sizes.pop(), WAYS), ENTRY)
+            except MemoryError:  # a table that stays small is slower, but as exact
+                continue
             _move(self.entries, larger)
             self.entries = larger
 
@@ -54,7 +57,7 @@ def slot_for(entries: np.ndarray, key: Any) -> Any:
 
 
 @inlined
-def look_up(entries: np.ndarray, key: Any, threshold: float, room: int) -> tuple[float, int]:
+def look_up(entries: np.ndarray, key: Any, threshold: float, room: int) -> tuple[Any, Any]:
     """A bound that tells whether the value reaches `threshold`, and its height. The height is -1 if there is none."""
     entry = slot_for(entries, key)
     if entry.key == key and entry.work:
