@@ -72,13 +72,17 @@ def sides(position: Position) -> list[str]:
 
 
 def outcome(position: Position) -> str:
-    """How a finished game came out, as in `White wins (checkmate)`."""
-    returns, ending = position.returns, views.ending(position)
+    """How a finished game came out, as in `White wins`."""
+    returns = position.returns
     winners = [side for side, value in zip(sides(position), returns, strict=True) if value == max(returns)]
     if len(returns) == 1:
-        result = f"Final score {returns[0]:g}"
-    elif len(winners) == len(returns):
-        result = "Draw"
-    else:
-        result = f"{' and '.join(winners)} {'wins' if len(winners) == 1 else 'win'}"
-    return result if ending in ("win", "draw", "finished") else f"{result} ({ending})"
+        return f"Final score {returns[0]:g}"
+    if len(winners) == len(returns):
+        return "Draw"
+    return f"{' and '.join(winners)} {'wins' if len(winners) == 1 else 'win'}"
+
+
+def ending(position: Position) -> str:
+    """Why a finished game ended, such as `checkmate`, if that says more than its outcome."""
+    reason = views.ending(position)
+    return "" if reason in ("win", "draw", "finished") else reason

@@ -12,7 +12,7 @@ from polyzero.games import views
 from polyzero.games.records import Record
 from polyzero.play.levels import Level
 from polyzero.play.opponent import Opponent
-from polyzero.play.session import Session, outcome, sides
+from polyzero.play.session import Session, ending, outcome, sides
 
 COMMANDS = {
     "moves": "list the legal moves",
@@ -34,7 +34,7 @@ class Terminal:
         self.people = [seat for seat, level in enumerate(seats) if level is None]
 
     def run(self) -> None:
-        """Play until the game ends or the input does. At a keyboard, a finished game can still be saved or undone."""
+        """Play until `quit` or the end of the input, so that a finished game can still be saved or undone."""
         print(self.session.game.description.partition("\n")[0])
         print(f"Type a move, or one of: {', '.join(COMMANDS)}.")
         if self.opponent.notice:
@@ -65,7 +65,7 @@ class Terminal:
         position = self.session.position
         print(f"\n{views.diagram(position)}\n")
         if position.finished:
-            print(f"{outcome(position)}.")
+            print(outcome(position) + (f" ({reason})." if (reason := ending(position)) else "."))
         else:
             print(f"{sides(position)[position.to_move]} to move. {views.scene(position).prompt}".rstrip())
 

@@ -7,7 +7,7 @@ from polyzero.bots.players import Analysis
 from polyzero.games import views
 from polyzero.games.position import Position
 from polyzero.kit.scene import Scene
-from polyzero.play.session import Session, outcome, sides
+from polyzero.play.session import Session, ending, outcome, sides
 
 _MOST_MARKED = 8  # moves of the last turn
 
@@ -34,6 +34,7 @@ def frame(session: Session) -> dict[str, Any]:
         "scored": position.game.spec.scored,
         "returns": position.returns,
         "outcome": outcome(position) if position.finished else None,
+        "ending": ending(position) if position.finished else None,
     }
 
 

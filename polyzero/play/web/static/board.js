@@ -4,7 +4,7 @@ import { byId, capitalized, element } from "./dom.js";
 import { area, arrow, heat, nearest, ring } from "./marks.js";
 import { renderScene, svgElement } from "./scene.js";
 
-const CROWD = 60; // with more legal targets than this, their marks are fainter
+const CROWD = 40; // with more legal targets than this, their marks are fainter
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 const startsWith = (move, path) => path.every((target, index) => move.clicks[index] === target);
@@ -14,13 +14,17 @@ export class Board {
   #shown = {}; // active, hint and shares, as `show` was last given them
   #path = []; // the targets clicked so far
   #cursor = null; // the target that the keyboard is on
+  #byKeyboard = false; // if so, focus returns to the board after each move
   #marks = svgElement("g", { class: "marks" });
   #areas = svgElement("g");
   #play;
 
   constructor(play) {
     this.#play = play;
-    byId("board").onclick = (event) => this.#click(event.target.dataset.target);
+    byId("board").onclick = (event) => {
+      this.#byKeyboard = false;
+      this.#click(event.target.dataset.target);
+    };
   }
 
   /** `active` lets a person move, `hint` names a move to point out, and `shares` are the heat map's, by move. */
@@ -28,10 +32,9 @@ export class Board {
     const changed = frame !== this.#frame;
     this.#shown = shown;
     if (changed) {
-      const hadFocus = this.#areas.contains(document.activeElement);
       this.#drawPicture(frame);
       this.#frame = frame;
-      this.#select([], hadFocus);
+      this.#select([]);
     } else {
       this.#drawMarks();
     }
@@ -41,14 +44,15 @@ export class Board {
   press(key) {
     if (key === "Escape" && this.#path.length) {
       this.#cursor = this.#path[0];
-      this.#select([], true);
+      this.#select([]);
       return true;
     }
-    const open = [...this.#next().keys()].map((name) => [name, this.#frame.targets[name]]);
+    const open = this.#openOutlines();
     if (!DIRECTIONS[key] || !open.length || byId("choices").contains(document.activeElement)) return false;
     if (this.#areas.contains(document.activeElement)) {
-      this.#cursor = nearest(this.#frame.targets[this.#cursor], DIRECTIONS[key], open) ?? this.#cursor;
+      this.#cursor = nearest(this.#frame.targets[this.#cursor], open, DIRECTIONS[key]) ?? this.#cursor;
     }
+    this.#byKeyboard = true;
     this.#placeCursor(true);
     return true;
   }
@@ -68,6 +72,10 @@ export class Board {
     return found;
   }
 
+  #openOutlines() {
+    return [...this.#next().keys()].map((name) => [name, this.#frame.targets[name]]);
+  }
+
   /** A note sets a move apart only where other moves have none. */
   #special(moves) {
     return moves.every((move) => move.note) && this.#frame.legal.some((move) => move.clicks.length && !move.note);
@@ -78,18 +86,17 @@ export class Board {
     const restarts = target !== this.#path[0] && this.#next([]).has(target);
     const path = this.#next().has(target) ? [...this.#path, target] : restarts ? [target] : [];
     const moves = this.#candidates(path);
-    const byKeyboard = this.#areas.querySelector(":focus-visible") !== null;
     this.#cursor = target ?? this.#cursor;
     if (moves.length === 1 && moves[0].clicks.length === path.length) this.#play(moves[0].name);
-    else this.#select(path, byKeyboard);
+    else this.#select(path);
   }
 
-  #select(path, focus) {
+  #select(path) {
     this.#path = path;
     this.#drawAreas();
     this.#drawMarks();
-    this.#placeCursor(focus);
     this.#drawButtons();
+    this.#placeCursor(this.#byKeyboard && document.activeElement === document.body);
   }
 
   #drawPicture(frame) {
@@ -121,17 +128,20 @@ export class Board {
     made.onkeydown = (event) => {
       if (event.key !== "Enter" && event.key !== " ") return;
       event.preventDefault();
+      this.#byKeyboard = true;
       this.#click(name);
     };
     return made;
   }
 
-  /** One target at a time takes part in the tab order. */
+  /** One target at a time takes part in the tab order: the nearest to the last, or else to the middle. */
   #placeCursor(focus) {
+    const outlines = this.#openOutlines();
+    if (!outlines.length) return;
+    const { targets } = this.#frame;
+    this.#cursor = nearest(targets[this.#cursor] ?? Object.values(targets).flat(), outlines);
     const open = [...this.#areas.querySelectorAll(".open")];
-    const current = open.find((made) => made.dataset.target === this.#cursor) ?? open[open.length >> 1];
-    if (!current) return;
-    this.#cursor = current.dataset.target;
+    const current = open.find((made) => made.dataset.target === this.#cursor);
     current.tabIndex = 0;
     if (focus) current.focus({ preventScroll: true });
     for (const other of open) if (other !== current) other.removeAttribute("tabindex");
@@ -170,7 +180,7 @@ export class Board {
     };
     const free = this.#shown.active ? this.#frame.legal.filter((move) => !move.clicks.length) : [];
     const complete = this.#candidates().filter((move) => move.clicks.length === this.#path.length);
-    const cancel = element("button", { className: "quiet", onclick: () => this.#select([], false) }, "Cancel");
+    const cancel = element("button", { className: "quiet", onclick: () => this.#select([]) }, "Cancel");
     byId("buttons").replaceChildren(...free.map(button));
     byId("choices").replaceChildren(...complete.map(button), cancel);
     byId("choices").hidden = !complete.length;

@@ -3,6 +3,7 @@
 import { ask } from "./api.js";
 import { byId, element } from "./dom.js";
 import { renderScene } from "./scene.js";
+import { optionsText } from "./setup.js";
 
 export class Chooser {
   #missing = []; // the cards that have no picture yet
@@ -15,6 +16,8 @@ export class Chooser {
       const heading = element("div", {}, element("strong", {}, entry.title), element("small", {}, players));
       const card = element("button", { className: "game", value: entry.name, onclick: () => pick(entry) });
       card.append(picture, heading, element("p", {}, entry.rules[0]));
+      const sharesRules = games.some((other) => other !== entry && other.rules[0] === entry.rules[0]);
+      if (sharesRules) card.append(element("small", {}, optionsText(entry.options)));
       byId("games").append(card);
       this.#missing.push([entry.name, picture]);
     }

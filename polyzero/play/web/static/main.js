@@ -2,8 +2,8 @@
 
 import { askPatiently, report } from "./api.js";
 import { Chooser } from "./chooser.js";
-import { byId, element } from "./dom.js";
-import { openSetup } from "./setup.js";
+import { byId, element, showText } from "./dom.js";
+import { openSetup, optionsText } from "./setup.js";
 import { Table } from "./table.js";
 
 const MAX_RECORD_BYTES = 2 ** 20;
@@ -41,8 +41,7 @@ function showGallery() {
 
 async function open(saved) {
   report(null);
-  if (await table.open(saved)) showScreen(true);
-  else showScreen(false);
+  showScreen(await table.open(saved));
 }
 
 function start({ game, options, seats }) {
@@ -72,6 +71,8 @@ function showRules() {
   const { title, rules } = entryOf(table.match.game);
   byId("rules-title").textContent = title;
   byId("rules-text").replaceChildren(...rules.map((paragraph) => element("p", {}, paragraph)));
+  const options = optionsText(table.match.options);
+  showText(byId("rules-options"), options && `In this game: ${options}`);
   byId("rules").showModal();
 }
 

@@ -29,7 +29,7 @@ export function ring(outline, className) {
 export function heat(outline, share, most) {
   const { x, y, width, height, size } = measure(outline);
   const group = svgElement("g", { class: "heat" });
-  group.appendChild(ring(outline, "")).setAttribute("fill-opacity", 0.7 * Math.sqrt(share / most));
+  group.appendChild(ring(outline, "")).setAttribute("fill-opacity", 0.6 * Math.sqrt(share / most));
   if (share >= LEAST_LABELLED) {
     const scale = Math.min(size, 1);
     const nearTop = height > 2 * width ? y - (height - width) / 2 : y;
@@ -50,11 +50,13 @@ export function arrow(from, to) {
   });
 }
 
-/** Of `outlines` by name, the nearest one in a direction, where straying sideways counts extra. */
-export function nearest(from, [dx, dy], outlines) {
+/** The name of the nearest of `outlines`. With a direction, it must lie that way, and straying sideways counts extra. */
+export function nearest(from, outlines, direction) {
   const origin = measure(from);
   const costs = outlines.map(([name, outline]) => {
     const { x, y } = measure(outline);
+    if (!direction) return { name, cost: Math.hypot(x - origin.x, y - origin.y) };
+    const [dx, dy] = direction;
     const ahead = (x - origin.x) * dx + (y - origin.y) * dy;
     const aside = Math.abs((x - origin.x) * dy - (y - origin.y) * dx);
     return { name, cost: ahead > 0.01 ? ahead + 2 * aside : Infinity };

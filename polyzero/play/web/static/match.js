@@ -15,7 +15,7 @@ export class Match {
   busy = false; // whether `frame` is about to be replaced
   #visit = 0; // counts changes of position, so that an answer about an earlier one is dropped
 
-  /** `view` has `draw()`, `wantsAdvice()` and `settled()`. `players` are the names in a loaded record. */
+  /** `view` has `draw`, `showBusy`, `settled` and `wantsAdvice`. `players` are the names in a loaded record. */
   constructor({ game, options, seed, seats, moves = [], cursor = moves.length, players = [] }, view) {
     Object.assign(this, { game, options, seed, seats, moves, cursor, players, view });
   }
@@ -46,10 +46,10 @@ export class Match {
   /** Show the position after `cursor` of `moves`. The match changes only once the server has accepted them. */
   async go(cursor = this.cursor, moves = this.moves) {
     const visit = ++this.#visit;
-    this.busy = true;
+    this.#setBusy(true);
     const frame = await askPatiently("frame", this.#request(moves.slice(0, cursor))).catch(report);
     if (visit !== this.#visit) return;
-    this.busy = false;
+    this.#setBusy(false);
     if (!frame) return;
     Object.assign(this, { frame, cursor, moves, advice: null, hinted: false });
     this.view.draw();
@@ -109,7 +109,12 @@ export class Match {
   /** Ignore every answer that is still on its way. */
   leave() {
     this.#visit += 1;
-    this.busy = false;
+    this.#setBusy(false);
+  }
+
+  #setBusy(busy) {
+    this.busy = busy;
+    this.view.showBusy(busy);
   }
 
   async #letBotMove(visit) {

@@ -1,6 +1,6 @@
 // All that stands beside the board: whose turn it is, the players, the evaluation, the notes and the moves.
 
-import { byId, element, percent, showText } from "./dom.js";
+import { byId, capitalized, element, percent, showText } from "./dom.js";
 import { chip, seatRow, sideColor } from "./seats.js";
 
 const PREFERENCES_SHOWN = 5;
@@ -18,11 +18,15 @@ export function drawStatus(match) {
   byId("status-chip").hidden = finished && leaders.length > 1;
   byId("status-chip").style.background = sideColor(frame.sides, seat);
   byId("turn").textContent = finished ? frame.outcome : turnText(match);
-  byId("prompt").textContent = finished ? `After ${match.cursor} moves` : frame.prompt;
+  byId("prompt").textContent = finished ? endingText(frame.ending, match.cursor) : frame.prompt;
   byId("play-on").hidden = !match.reviewing;
   byId("again").hidden = !finished;
   byId("undo").disabled = match.undoPoint < 0;
   byId("hint").disabled = finished;
+}
+
+function endingText(ending, moves) {
+  return capitalized(`${ending && `${ending}, `}after ${moves} ${moves === 1 ? "move" : "moves"}`);
 }
 
 function turnText({ frame, level, seats, reviewing }) {
@@ -50,7 +54,8 @@ export function drawPlayers(match, levels) {
 }
 
 export function drawNotes({ notes }) {
-  byId("notes").replaceChildren(...notes.flatMap(([label, value]) => [element("dt", {}, label), element("dd", {}, value)]));
+  const rows = notes.map(([label, value]) => element("div", {}, element("dt", {}, label), element("dd", {}, value)));
+  byId("notes").replaceChildren(...rows);
   byId("notes").hidden = !notes.length;
 }
 
@@ -86,7 +91,8 @@ function drawBar(shares, colors) {
 }
 
 function verdict({ sides, scored, returns }, totals, proven) {
-  if (scored && sides.length === 1) return `${number(returns[0])} so far, about ${number(totals[0] - returns[0])} in sight`;
+  const ahead = totals[0] - returns[0];
+  if (scored && sides.length === 1) return `The bot expects to ${ahead < 0 ? "lose" : "gain"} ${number(Math.abs(ahead))} more`;
   if (scored) return `Expected: ${sides.map((side, seat) => `${side} ${number(totals[seat])}`).join(", ")}`;
   if (sides.length === 1) return `Expected result ${signed(totals[0])}`;
   const best = Math.max(...totals);
@@ -95,13 +101,13 @@ function verdict({ sides, scored, returns }, totals, proven) {
   return best < LEVEL_MARGIN ? "About even" : `${leader} is ahead (${signed(best)})`;
 }
 
-export function drawPreferences({ advice }) {
+export function drawPreferences({ frame, advice }) {
   const moves = byId("heat").checked && advice ? advice.moves.slice(0, PREFERENCES_SHOWN) : [];
   const rows = moves.map(({ name, share }) =>
     element("li", {}, element("code", {}, name), element("progress", { value: share }), percent(share)),
   );
   byId("preferences").replaceChildren(...rows);
-  byId("preferences").hidden = !byId("heat").checked;
+  byId("preferences").hidden = !byId("heat").checked || frame.mover === null;
 }
 
 /** The moves, in one group for each turn. Who made those after the cursor is remembered from earlier frames. */

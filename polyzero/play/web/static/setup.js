@@ -52,6 +52,12 @@ export function openSetup({ entry, catalog, options = entry.options, seats = [nu
   check();
 }
 
+/** Options in a line, as in `width 7 · gravity`. Those that are off, empty or long are left out. */
+export function optionsText(options) {
+  const shown = Object.entries(options).filter(([, value]) => value !== false && /^.{1,24}$/.test(value));
+  return shown.map(([name, value]) => (value === true ? name : `${name}\u00a0${value}`)).join(" · ");
+}
+
 function control({ name, kind }, value) {
   if (kind === "switch") return element("input", { name, type: "checkbox", checked: value });
   const shared = { name, value: String(value ?? "null"), spellcheck: false };

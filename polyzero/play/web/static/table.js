@@ -55,6 +55,10 @@ export class Table {
     return false;
   }
 
+  showBusy(busy) {
+    byId("table").ariaBusy = String(busy);
+  }
+
   wantsAdvice() {
     return byId("heat").checked || byId("evaluate").checked;
   }
@@ -73,7 +77,8 @@ export class Table {
     panels.drawPlayers(match, this.#levels);
     panels.drawNotes(frame);
     panels.drawMoves(match, this.#movers);
-    Object.assign(byId("table").dataset, { moves: match.cursor, turn: match.personToMove ? "person" : match.level ? "bot" : "over" });
+    const turn = match.personToMove ? "person" : match.level ? "bot" : "over";
+    Object.assign(byId("table").dataset, { moves: match.cursor, turn });
     this.#onChange(match);
   }
 

@@ -1,0 +1,83 @@
+import io
+
+import numpy as np
+import onnx
+import pytest
+from onnx import TensorProto, helper, numpy_helper
+
+from polyzero.bots import locate
+from polyzero.games.identity import GameId
+from polyzero.network.bot_file import BotInfo
+
+OWN_GAME = '''
+"""Take <b>cells</b>. Whoever takes the last one wins."""
+from polyzero import kit
+
+def setup(options):
+    return kit.Spec(board=kit.hex_board(2), state={"board": kit.stones()}, features=())
+
+def legal(rules, state, moves):
+    for cell in range(len(state.board)):
+        if state.board[cell] == kit.EMPTY:
+            moves.append(cell)
+
+def play(rules, state, move, rng):
+    state.board[move] = state.player
+    kit.end_turn(state)
+
+def stuck(rules, state):
+    kit.win(state, 1 - state.player)
+'''
+
+
+@pytest.fixture(scope="session")
+def own_game(tmp_path_factory):
+    """A user's game file with no drawing of its own."""
+    path = tmp_path_factory.mktemp("own") / "last_cell.py"
+    path.write_text(OWN_GAME)
+    return path
+
+
+@pytest.fixture
+def write_bot():
+    """Writes a bot whose network is one random layer, which takes no torch."""
+
+    def write(game, path, seed=0):
+        rng, sizes = np.random.default_rng(seed), {"logits": game.actions, "values": game.players}
+        size = game.observation_size
+        weights = {name: rng.normal(0, size**-0.5, (size, count)).astype(np.float32) for name, count in sizes.items()}
+        graph = helper.make_graph(
+            [helper.make_node("MatMul", ["observation", f"to_{name}"], [f"raw_{name}"]) for name in sizes]
+            + [helper.make_node("Tanh", [f"raw_{name}"], [name]) for name in sizes],
+            "bot",
+            [helper.make_tensor_value_info("observation", TensorProto.FLOAT, ["batch", size])],
+            [helper.make_tensor_value_info(name, TensorProto.FLOAT, ["batch", n]) for name, n in sizes.items()],
+            [numpy_helper.from_array(array, f"to_{name}") for name, array in weights.items()],
+        )
+        model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+        helper.set_model_props(model, BotInfo(GameId.of(game), "dense", 0, 1, 50, 1.5, 1.0).metadata())
+        path.parent.mkdir(parents=True, exist_ok=True)
+        onnx.save(model, path)
+        return path
+
+    return write
+
+
+@pytest.fixture
+def shipped(tmp_path, monkeypatch):
+    """An empty folder that stands in for the shipped bots."""
+    (tmp_path / "shipped").mkdir()
+    monkeypatch.setattr(locate, "bundled", lambda name: tmp_path / "shipped")
+    return tmp_path / "shipped"
+
+
+@pytest.fixture
+def typing(cli, monkeypatch):
+    """Runs `polyzero play` with bytes or text as its standard input."""
+
+    def run(text, *arguments):
+        content = text if isinstance(text, bytes) else text.encode()
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(content), "utf-8"))
+        return cli("play", *arguments)
+
+    return run

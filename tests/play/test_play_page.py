@@ -1,0 +1,214 @@
+"""The page in a real browser, against `polyzero play` in a process of its own."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from polyzero.games.catalog import built_in
+
+COMPILE_MS = 300_000
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH: apt-get install chromium")
+    with sync_playwright() as playwright:
+        offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+        yield playwright.chromium.launch(executable_path=chromium, args=offline)
+
+
+@pytest.fixture(scope="module")
+def url(browser, own_game):
+    command = [sys.executable, "-m", "polyzero", "play", own_game, "seats=[human,human]", "browser=false", "seed=1"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        yield server.stdout.readline().strip()
+        server.terminate()
+
+
+@pytest.fixture(scope="module")
+def context(browser):
+    context = browser.new_context(reduced_motion="reduce")
+    context.set_default_timeout(COMPILE_MS)
+    return context
+
+
+@pytest.fixture
+def new_tab(context, url):
+    """Opens tabs. The test fails if one logs an error or asks for anything from elsewhere."""
+    faults = []
+
+    def open_tab():
+        page = context.new_page()
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("pageerror", faults.append)
+        page.on("request", lambda sent: sent.url.removeprefix("blob:").startswith(url) or faults.append(sent.url))
+        page.goto(url)
+        page.uncheck("#evaluate")
+        return page
+
+    yield open_tab
+    for page in context.pages:
+        page.close()
+    assert not faults
+
+
+@pytest.fixture
+def page(new_tab):
+    return new_tab()
+
+
+def start(page, game, opponent="", **options):
+    page.click("#home")
+    page.click(f".game[value={game}]")
+    for menu in page.locator("#setup-seats select").all()[1:]:
+        menu.select_option(opponent)
+    if options:
+        page.click("#setup summary")
+    for name, value in options.items():
+        page.fill(f"#setup [name={name}]", value)
+    page.click("#start")
+    page.locator("#table").wait_for()
+
+
+def reach(page, moves):
+    page.locator(f'#table[data-moves="{moves}"]').wait_for()
+
+
+def play(page, *moves):
+    """Each move is its targets, separated by spaces."""
+    for move in moves:
+        before = int(page.get_attribute("#table", "data-moves"))
+        for target in move.split():
+            page.click(f'[data-target="{target}"]')
+        reach(page, before + 1)
+
+
+def moves_shown(page):
+    return page.locator("#moves button").all_inner_texts()
+
+
+@pytest.mark.parametrize("game", built_in())
+def test_every_game_is_played_by_clicks_on_a_phone(page, game):
+    page.set_viewport_size({"width": 375, "height": 700})
+    start(page, game)
+    for count in (1, 2):
+        assert page.locator(".marks .legal").count()
+        while page.get_attribute("#table", "data-moves") != str(count):
+            choices = page.locator("#choices:visible button")
+            (choices if choices.count() else page.locator(".target.open")).first.click()
+            page.locator(f'#table[data-moves="{count}"], #table:not([aria-busy=true]) .selected').first.wait_for()
+    assert len(moves_shown(page)) == 2 and page.locator(".marks .last").count()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+
+
+def test_a_users_own_game_gets_a_board_and_is_played_to_its_end(page):
+    play(page, "a1", "a2", "b1", "b2", "b3", "c1", "c2")
+    expect(page.locator("#turn")).to_have_text("Player 1 wins")
+    page.click("#show-rules")
+    expect(page.locator("#rules-text")).to_contain_text("Take <b>cells</b>.")
+
+
+def test_the_bot_replies_undo_takes_both_moves_back_and_mcts_is_announced(page):
+    start(page, "connect_four", "beginner", k="3")
+    expect(page.locator("#notice")).to_contain_text("mcts")
+    page.click('[data-target="4"]')
+    reach(page, 2)
+    page.click("#undo")
+    reach(page, 0)
+    assert moves_shown(page) == []
+
+
+def test_the_hint_the_heat_map_and_the_bar_show_a_win(page):
+    start(page, "tic_tac_toe")
+    play(page, "a1", "b1", "a2", "b2")
+    page.keyboard.press("h")
+    page.locator(".marks .hint").wait_for()
+    page.check("#heat")
+    page.check("#evaluate")
+    expect(page.locator("#caption")).to_have_text("Hint: a3")
+    expect(page.locator(".heat text")).to_have_text("100%")
+    expect(page.locator("#verdict")).to_have_text("Black can force a win")
+
+
+def test_a_break_is_marked_apart_and_a_promotion_gets_a_chooser(page):
+    start(page, "reflexive_chess", fen="7k/P7/8/8/8/8/4P3/4K3 w - - 0 1")
+    page.click('[data-target="e2"]')
+    assert page.locator(".legal.special").count() and page.locator(".legal:not(.special)").count() == 2
+    page.hover('[data-target="e5"]')
+    expect(page.locator("#caption")).to_have_text("e2e5 (break: pawns gain the rook's move)")
+    page.click('[data-target="a7"]')
+    page.click('[data-target="a8"]')
+    page.click("#choices [value=a7a8n]")
+    reach(page, 1)
+    assert moves_shown(page) == ["a7a8n"]
+
+
+def test_a_move_with_no_clicks_is_a_button(page):
+    start(page, "jofur")
+    page.click("#buttons [value=end]")
+    expect(page.locator("#turn")).to_have_text("Blue to move")
+
+
+def test_arrow_keys_steer_a_game_that_asks_for_them(page):
+    start(page, "smash_pacman")
+    for key in ("ArrowLeft", "ArrowRight", "a"):
+        page.keyboard.press(key)
+    reach(page, 3)
+    assert moves_shown(page) == ["left", "right", "left"]
+
+
+def test_any_board_is_played_with_the_keyboard(page):
+    start(page, "tic_tac_toe")
+    for count, keys in enumerate(["ArrowUp ArrowUp ArrowLeft Enter", "ArrowDown ArrowDown ArrowDown Space"], 1):
+        for key in keys.split():
+            page.keyboard.press(key)
+        reach(page, count)
+    assert moves_shown(page) == ["a3", "a1"]
+
+
+def test_a_saved_record_is_loaded_and_stepped_through_and_its_names_stay_text(page, tmp_path):
+    start(page, "tic_tac_toe")
+    play(page, "a1", "b2", "c3")
+    with page.expect_download() as download:
+        page.click("#save")
+    record = json.loads(download.value.path().read_text())
+    name = "<img src=x onerror=alert(1)>"
+    (tmp_path / "game.json").write_text(json.dumps({**record, "players": [name, "Zoë"]}), "utf-16")
+    page.click("#home")
+    page.set_input_files("#file", tmp_path / "game.json")
+    page.locator("#table").wait_for()
+    expect(page.locator("#players small")).to_have_text([name, "Zoë"])
+    page.click("#to-start")
+    reach(page, 0)
+    page.keyboard.press(".")
+    expect(page.locator("#count")).to_have_text("Move 1 of 3")
+    play(page, "c1")
+    assert moves_shown(page) == ["a1", "c1"]
+
+
+def test_two_tabs_keep_their_own_games_through_a_reload_and_a_doubled_click(new_tab):
+    first, second = new_tab(), new_tab()
+    play(first, "a1")
+    second.locator('[data-target="c2"]').evaluate(
+        "target => [1, 2].forEach(() => target.dispatchEvent(new Event('click', {bubbles: true})))"
+    )
+    reach(second, 1)
+    first.reload()
+    reach(first, 1)
+    assert (moves_shown(first), moves_shown(second)) == (["a1"], ["c2"])
+
+
+def test_a_scene_cannot_smuggle_in_scripts_or_addresses(page):
+    shapes = [
+        {"tag": "script", "attributes": {}, "text": "alert(1)"},
+        {"tag": "text", "attributes": {"onclick": "alert(1)", "fill": "url(x)", "x": 1}, "text": "<b>"},
+    ]
+    render = "async scene => (await import('/static/scene.js')).renderScene(scene).firstChild.innerHTML"
+    assert page.evaluate(render, {"shapes": shapes, "bounds": None}) == '<text x="1">&lt;b&gt;</text>'
