@@ -21,14 +21,25 @@ def mapped(figure: Estimate, rising: Callable[[float], float]) -> Estimate:
     return Estimate(rising(figure.mean), rising(figure.low), rising(figure.high), figure.games)
 
 
+def average(values: ArrayLike, groups: ArrayLike, *, bounded: bool = True) -> Estimate:
+    """The mean over all games, with an interval no narrower than one game from each group would give."""
+    figure, members = estimate(values, groups, bounded=bounded), np.unique(np.asarray(groups), return_inverse=True)[1]
+    once = estimate(np.bincount(members, np.asarray(values, float)) / np.bincount(members), bounded=bounded)
+    low, high = (
+        min(figure.low, figure.mean + once.low - once.mean),
+        max(figure.high, figure.mean + once.high - once.mean),
+    )
+    return Estimate(figure.mean, *((max(low, -1.0), min(high, 1.0)) if bounded else (low, high)), figure.games)
+
+
 def share(happened: ArrayLike, groups: ArrayLike) -> Estimate:
     """The share of games in which something happened. Games of one group count as one piece of evidence."""
-    return mapped(estimate(2 * np.asarray(happened, float) - 1, groups), lambda value: (value + 1) / 2)
+    return mapped(average(2 * np.asarray(happened, float) - 1, groups), lambda value: (value + 1) / 2)
 
 
 def amount(counts: ArrayLike, groups: ArrayLike) -> Estimate:
     """The mean of something that cannot be negative."""
-    return mapped(estimate(counts, groups, bounded=False), lambda value: max(value, 0.0))
+    return mapped(average(counts, groups, bounded=False), lambda value: max(value, 0.0))
 
 
 def difference(one: Estimate, other: Estimate) -> Estimate:

@@ -13,8 +13,9 @@ from polyzero.reports.intervals import numbered
 from polyzero.reports.tester import Tester
 from polyzero.search.summary import Summary
 
-MARGIN = 0.06  # on the scale of -1 to 1: how much worse than the best a move may look
-_VISIT_SHARE = 0.1  # of the best move's visits; a move with fewer has no value to trust
+#: How much worse than the best a move may look, on the scale of -1 to 1. The wider is for a bot that repeats itself.
+MARGIN, WIDE_MARGIN = 0.06, 0.12
+_VISIT_SHARE = 0.05  # of the best move's visits; a move with fewer has no value to trust
 _LEAST_VARIED, _MOST_VARIED = 6, 24  # decisions; within these, the first third of a game is varied
 
 
@@ -23,6 +24,7 @@ class Games:
     """Finished games at one strength."""
 
     sims: int
+    margin: float
     seeds: np.ndarray  # [games]
     moves: list[np.ndarray]
     returns: np.ndarray  # [games, seats]
@@ -38,6 +40,11 @@ class Games:
         return len(np.unique(self.groups))
 
     @property
+    def effective(self) -> float:
+        """How many games of equal weight these are worth. A line that is played often lowers it (Kish's measure)."""
+        return len(self) ** 2 / float(np.square(np.bincount(self.groups)).sum())
+
+    @property
     def edges(self) -> np.ndarray:
         """[games, seats]: each return less the game's mean, which changes nothing where returns sum to zero."""
         return self.returns - self.returns.mean(axis=1, keepdims=True)
@@ -49,8 +56,9 @@ class NearBest(Player):
     Sampling by visits would also play moves that the search knows to lose.
     """
 
-    def __init__(self, tester: Tester, sims: int) -> None:
+    def __init__(self, tester: Tester, sims: int, margin: float) -> None:
         super().__init__(tester.game, "bot")
+        self._margin = margin
         self.values: dict[int, np.ndarray] = {}
         self._player = tester.at(sims)
         self._varied = 0 if self.game.has_chance else np.clip(tester.length / 3, _LEAST_VARIED, _MOST_VARIED)
@@ -60,22 +68,23 @@ class NearBest(Player):
         states, copies = np.unique(states, axis=0, return_inverse=True)
         summary = self._player.search(states)
         self.values.update(zip(map(state_key, states), summary.values, strict=True))
-        allowed = near_best(summary, self.game.spec.scored)[copies]
+        allowed = near_best(summary, self._margin, self.game.spec.scored)[copies]
         picked = summary.moves[copies, (allowed * (1 + self.rng.random(allowed.shape))).argmax(axis=1)]
         return np.where(self.game.fields(states)["ply"][copies] < self._varied, picked, summary.best[copies])
 
 
-def near_best(summary: Summary, scored: bool) -> np.ndarray:
+def near_best(summary: Summary, margin: float, scored: bool) -> np.ndarray:
     """[roots, max legal] bool. Where the result is proven, only the moves that keep it."""
     legal = np.arange(summary.moves.shape[1]) < summary.counts[:, None]
     best = legal & (summary.moves == summary.best[:, None])
     value, visits = summary.q[best][:, None], summary.visits[best][:, None]
-    close = (summary.q >= value - margin(value, scored)) & (summary.visits >= np.maximum(_VISIT_SHARE * visits, 1))
+    close = (summary.q >= good_enough(value, margin, scored)) & (summary.visits >= np.maximum(_VISIT_SHARE * visits, 1))
     return best | (legal & np.where(summary.proven[:, None], summary.policy > 0, close))
 
 
-def margin(best: np.ndarray | float, scored: bool) -> np.ndarray | float:
-    return MARGIN / 2 * np.abs(best) if scored else MARGIN
+def good_enough(best: np.ndarray | float, margin: float, scored: bool) -> np.ndarray | float:
+    """The least value that is near the best. A score has no fixed scale, so there the margin is a share of it."""
+    return best - (margin / 2 * np.abs(best) if scored else margin)
 
 
 def state_key(state: np.ndarray) -> int:
@@ -83,13 +92,20 @@ def state_key(state: np.ndarray) -> int:
 
 
 def self_play(
-    tester: Tester, sims: int, clock: Clock, most: int, first_moves: Sequence[int] = (), *, proven: bool = False
+    tester: Tester,
+    sims: int,
+    clock: Clock,
+    most: int,
+    first_moves: Sequence[int] = (),
+    *,
+    margin: float = MARGIN,
+    proven: bool = False,
 ) -> Games | None:
     """Games open with each of `first_moves` in turn, if there are any. None if no game could be finished in time.
 
     A repeated game is fresh evidence only where chance decides it anew, or where the start's result is `proven`.
     """
-    game, player, seeds = tester.game, NearBest(tester, sims), tester.fresh_seeds(most)
+    game, player, seeds = tester.game, NearBest(tester, sims, margin), tester.fresh_seeds(most)
     openings = [[move] for move in player.rng.permutation(first_moves).tolist()] or [[]]
 
     def play(numbers: range, stop: Stop) -> Played | None:
@@ -102,7 +118,7 @@ def self_play(
     moves = [line for wave in waves for line in wave.moves]
     groups = np.arange(len(moves)) if game.has_chance or proven else numbered(canonical(game, line) for line in moves)
     returns, timeouts = np.concatenate([w.returns for w in waves]), np.concatenate([w.timeouts for w in waves])
-    return Games(sims, seeds[: len(moves)], moves, returns, timeouts, groups, player.values)
+    return Games(sims, margin, seeds[: len(moves)], moves, returns, timeouts, groups, player.values)
 
 
 def canonical(game: Game, line: np.ndarray) -> bytes:

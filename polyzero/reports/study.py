@@ -17,7 +17,7 @@ from polyzero.reports.measures.exact import Exact
 from polyzero.reports.measures.fairness import Level, level
 from polyzero.reports.measures.samples import Sample, samples
 from polyzero.reports.measures.shape import Shape, shape
-from polyzero.reports.self_play import Games, self_play
+from polyzero.reports.self_play import MARGIN, WIDE_MARGIN, Games, self_play
 from polyzero.reports.stories import tell
 from polyzero.reports.tester import Tester
 
@@ -25,6 +25,7 @@ MOST_GAMES = 1000  # at one strength
 _PILOT_GAMES, _LEAST_SIMS, _MOST_SIMS = 4, 2, 1024
 #: Simulations are sized for the first number of games. Below `_FAIR_SIMS`, strength is worth more than games.
 _WANTED_GAMES, _FEWEST_GAMES, _FAIR_SIMS = 160, 40, 32
+_VARIED_GAMES = 60  # if a weaker level's games are worth fewer, the strongest gets the wide margin
 _MAIN_SHARE = 0.75
 
 
@@ -93,8 +94,12 @@ def _climb(tester: Tester, first_moves: list[opening.FirstMove], chosen: int | N
         sims = _strongest(tester, chosen, _MAIN_SHARE * clock.left) // below
         if sims < _LEAST_SIMS or (played and sims <= played[-1].sims):
             continue
-        began = time.monotonic()
-        if games := self_play(tester, sims, clock.part(share), MOST_GAMES, playable, proven=proven):
+        repetitive = played and played[-1].effective < min(_VARIED_GAMES, len(played[-1]) / 2)
+        margin, began = WIDE_MARGIN if repetitive and below == 1 else MARGIN, time.monotonic()
+        games = self_play(
+            tester, sims, clock.part(share), MOST_GAMES, playable, margin=margin, proven=proven and below == 1
+        )
+        if games:
             played.append(games)
             tester.learn_speed(games.sims, [len(line) for line in games.moves], time.monotonic() - began)
     return played

@@ -31,13 +31,17 @@ _WARNINGS: dict[Doubt, tuple[str, str]] = {
         "The bot's results are not those of perfect play, which the solver found. They hold at its own strength.",
         "Go by the exact result for who wins in theory. More minutes= bring the bot nearer to it.",
     ),
+    "misjudged": (
+        "The bot may be too weak: the seat that does better in its games is not the one that its search expects.",
+        _TRAIN_MORE,
+    ),
     "few": (
-        "Only {games} games were played at the strongest level, which is too few for most claims.",
+        "Only {games:,} games were played at the strongest level, which is too few for most claims.",
         "Give more minutes=, or fewer sims=.",
     ),
     "alike": (
-        "The games are too alike: {games} games hold only {distinct} different ones, mirror images aside. The "
-        "intervals count each once, but the verdict rests on a few lines of play.",
+        "The games are too alike: {games:,} games hold {distinct} different ones, mirror images aside, and a few of "
+        "those make up most. The intervals allow for that, but the verdict rests on a few lines of play.",
         "See whether the weaker levels agree, and whether a bot from another run= and seed= does.",
     ),
     "timeouts": (

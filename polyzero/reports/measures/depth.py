@@ -7,13 +7,13 @@ import numpy as np
 
 from polyzero.arena.match import Fixture, Stop, play_games
 from polyzero.arena.openings import default_depth, random_openings
-from polyzero.arena.statistics import Estimate, elo_of, estimate
+from polyzero.arena.statistics import Estimate, elo_of
 from polyzero.bots.locate import checkpoints
 from polyzero.bots.players import Player, SearchPlayer
 from polyzero.bots.specs import PlayerSpec
 from polyzero.errors import UserError
 from polyzero.reports.clock import Clock, in_waves
-from polyzero.reports.intervals import mapped, numbered
+from polyzero.reports.intervals import average, mapped, numbered
 from polyzero.reports.tester import Tester, seconds_a_simulation
 
 RUNG = 4  # each strength thinks this many times as long as the one below: two doublings
@@ -117,7 +117,7 @@ def _duel(tester: Tester, sims: int, opponent: Player, clock: Clock) -> Duel | N
         return None
     edges = np.array([edge for _, edge in rounds])
     groups = np.repeat(numbered(key for key, _ in rounds), edges.shape[1])
-    edge = estimate(edges.ravel(), groups, bounded=not (alone or game.spec.scored))
+    edge = average(edges.ravel(), groups, bounded=not (alone or game.spec.scored))
     elo = mapped(edge, elo_of) if game.players == 2 and not game.spec.scored else None
     return Duel(sims, opponent.name, edge, elo, _luck(edge, edges) if game.has_chance else None)
 

@@ -7,9 +7,11 @@ from polyzero.reports.measures.exact import Exact
 from polyzero.reports.measures.fairness import Level
 from polyzero.reports.measures.first_moves import FirstMove
 
-Doubt = Literal["untrained", "untested", "random", "rollouts", "solver", "few", "alike", "timeouts", "unsettled"]
+Doubt = Literal[
+    "untrained", "untested", "random", "rollouts", "solver", "misjudged", "few", "alike", "timeouts", "unsettled"
+]
 
-ENOUGH_GAMES = 30  # different ones
+ENOUGH_GAMES = 30
 _MANY_TIMEOUTS = 0.25
 
 
@@ -26,12 +28,20 @@ def doubts(
         # In a small game rollouts play as well as anything, which is no fault of a bot that gets the exact result.
         "rollouts": depth.rollouts is not None and depth.rollouts.edge.low <= 0 and not borne_out,
         "solver": exact is not None and _contradicts(top, first_moves, exact),
+        "misjudged": _misjudges(top, first_moves),
         "few": top.games < ENOUGH_GAMES,
-        "alike": top.games >= ENOUGH_GAMES > top.distinct_games and not borne_out,
+        "alike": top.games >= ENOUGH_GAMES and top.effective_games < ENOUGH_GAMES / 2 and not borne_out,
         "timeouts": len(top.seats) > 1 and top.timeouts.mean > _MANY_TIMEOUTS,
         "unsettled": top.favoured is not None and any(low.favoured not in (None, top.favoured) for low in levels),
     }
     return [doubt for doubt, holds in found.items() if holds]
+
+
+def _misjudges(top: Level, first_moves: list[FirstMove]) -> bool:
+    """Whether, of two seats, the bot expects one to do better and then the other clearly does."""
+    if len(top.seats) != 2 or top.favoured is None or not first_moves or top.seats[1 - top.favoured].mean > 0:
+        return False
+    return (first_moves[0].value > 0) != (top.favoured == 0)
 
 
 def _contradicts(top: Level, first_moves: list[FirstMove], exact: Exact) -> bool:

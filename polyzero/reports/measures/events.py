@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from polyzero.arena.statistics import Estimate, estimate
-from polyzero.reports.intervals import amount, difference, stands_out
+from polyzero.arena.statistics import Estimate
+from polyzero.reports.intervals import amount, average, difference, stands_out
 from polyzero.reports.stories import Story
 
 MOST_EVENTS = 60  # the commonest
@@ -49,7 +49,7 @@ def _between_seats(counts: np.ndarray, returns: np.ndarray, groups: np.ndarray) 
     has_leader = (counts == counts.max(axis=1, keepdims=True)).sum(axis=1) == 1
     surplus = (returns - returns.mean(axis=0))[np.arange(len(counts)), counts.argmax(axis=1)][has_leader]
     different = len(set(groups[has_leader]))
-    return estimate(surplus, groups[has_leader], bounded=False) if different >= LEAST_GAMES else None, different
+    return average(surplus, groups[has_leader], bounded=False) if different >= LEAST_GAMES else None, different
 
 
 def _between_games(rates: np.ndarray, returns: np.ndarray, groups: np.ndarray) -> tuple[Estimate | None, int]:
@@ -57,14 +57,14 @@ def _between_games(rates: np.ndarray, returns: np.ndarray, groups: np.ndarray) -
     different = min(len(set(groups[side])) for side in sides)
     if different < LEAST_GAMES:
         return None, different
-    return difference(*(estimate(returns[side], groups[side], bounded=False) for side in sides)), different
+    return difference(*(average(returns[side], groups[side], bounded=False) for side in sides)), different
 
 
 def _bands(rates: np.ndarray, returns: np.ndarray, groups: np.ndarray) -> dict[str, Estimate]:
     middle = np.median(rates[rates > 0])
     bands = {"never": rates == 0, "a little": (rates > 0) & (rates <= middle), "a lot": rates > middle}
     return {
-        name: estimate(returns[band], groups[band], bounded=False)
+        name: average(returns[band], groups[band], bounded=False)
         for name, band in bands.items()
         if len(set(groups[band])) >= LEAST_GAMES
     }

@@ -13,6 +13,7 @@ from polyzero.search.solver import Solver, solvable
 #: A game whose tree has more than about 10 to this power lines is only searched for short wins, and not for long.
 _HOPELESS, _SHORT_SEARCH = 30, 0.3
 _GIGABYTES = 1.0
+_LEAST_SECONDS = 0.5  # enough for a toy game, even if compiling the solver took all its time
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,8 @@ def exact_results(game: Game, seconds: float, tick: Callable[[], None]) -> Exact
     """None for a game that is not of the solver's kind. `tick` is called often."""
     if not solvable(game) or game.has_chance:
         return None
-    clock, solver, start = Clock.of(seconds), Solver(game, _GIGABYTES), Position.start(game)
+    end, solver, start = Clock.of(seconds), Solver(game, _GIGABYTES), Position.start(game)
+    clock = Clock.of(max(end.left, _LEAST_SECONDS))
     if game.profile.length * math.log10(max(game.profile.branching, 1)) > _HOPELESS:
         return _short_wins(solver, start, clock.part(_SHORT_SEARCH), tick)
     solution = solver.solve(start, seconds=clock.left, on_progress=lambda _: tick())

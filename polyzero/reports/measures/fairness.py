@@ -5,9 +5,9 @@ from typing import Literal
 
 import numpy as np
 
-from polyzero.arena.statistics import Estimate, estimate
+from polyzero.arena.statistics import Estimate
 from polyzero.games.game import Game
-from polyzero.reports.intervals import share, stands_out
+from polyzero.reports.intervals import average, share, stands_out
 from polyzero.reports.self_play import Games
 
 Verdict = Literal["alone", "favoured", "draw", "timeouts", "level", "unclear"]
@@ -23,6 +23,8 @@ class Level:
     sims: int
     games: int
     distinct_games: int
+    effective_games: float
+    margin: float  # within which a move counted as near-best
     seats: list[Estimate]  # mean returns
     wins: list[Estimate]  # the share of games that each seat won alone
     draws: Estimate  # timeouts aside
@@ -41,7 +43,9 @@ def level(game: Game, games: Games) -> Level:
         sims=games.sims,
         games=len(games),
         distinct_games=games.distinct,
-        seats=[estimate(seat, groups, bounded=not game.spec.scored) for seat in returns.T],
+        effective_games=games.effective,
+        margin=games.margin,
+        seats=[average(seat, groups, bounded=not game.spec.scored) for seat in returns.T],
         wins=[share(seat, groups) for seat in won.T],
         draws=share(drawn & ~games.timeouts, groups),
         timeouts=share(games.timeouts, groups),
@@ -57,7 +61,7 @@ def _verdict(game: Game, games: Games, drawn: np.ndarray) -> tuple[Verdict, int 
         return "draw", None
     if (drawn & games.timeouts).mean() > 0.5:
         return "timeouts", None
-    edges = [estimate(seat, games.groups, bounded=not game.spec.scored) for seat in games.edges.T]
+    edges = [average(seat, games.groups, bounded=not game.spec.scored) for seat in games.edges.T]
     leader = int(np.argmax([edge.mean for edge in edges]))
     comparisons = 1 if game.players == 2 else game.players  # two seats' results are one figure
     if stands_out(edges[leader], comparisons, games.distinct):

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from polyzero.arena.statistics import Estimate, estimate
+from polyzero.arena.statistics import Estimate
 from polyzero.envs import VectorEnv
 from polyzero.games.position import Position
 from polyzero.reports.clock import Clock
-from polyzero.reports.self_play import margin, self_play
+from polyzero.reports.intervals import average
+from polyzero.reports.self_play import MARGIN, good_enough, self_play
 from polyzero.reports.tester import Tester
 
 MOST_SIMS = 16_384
@@ -60,7 +61,7 @@ def playable(moves: list[FirstMove], scored: bool) -> list[int]:
     """The first moves that are near enough to the best for self-play."""
     if is_proven(moves, scored):
         return [move.number for move in moves if move.proven and move.value == moves[0].value]
-    return [move.number for move in moves if move.value >= moves[0].value - margin(moves[0].value, scored)]
+    return [move.number for move in moves if move.value >= good_enough(moves[0].value, MARGIN, scored)]
 
 
 def is_proven(moves: list[FirstMove], scored: bool) -> bool:
@@ -79,7 +80,7 @@ def played_out(tester: Tester, moves: list[FirstMove], sims: int, clock: Clock) 
         return moves
     opened, returns = np.array([line[0] for line in games.moves]), games.returns[:, Position.start(tester.game).to_move]
     results = {
-        move: estimate(returns[opened == move], games.groups[opened == move], bounded=not tester.game.spec.scored)
+        move: average(returns[opened == move], games.groups[opened == move], bounded=not tester.game.spec.scored)
         for move in set(opened.tolist())
     }
     return [replace(move, played=results.get(move.like)) for move in moves]

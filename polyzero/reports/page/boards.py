@@ -61,8 +61,10 @@ def first_moves(game: Game, moves: list[FirstMove]) -> Picture | None:
     reach = max(*(abs(value - even) for value in values.values()), 0.3)
     for target, value in values.items():
         outline, lean = np.array(scene.targets[target]), (value - even) / reach
-        x, y = (outline.min(axis=0) + outline.max(axis=0)) / 2
-        size = min(*np.ptp(outline, axis=0), 1.0)
+        (x, y), (width, height) = (outline.min(axis=0) + outline.max(axis=0)) / 2, np.ptp(outline, axis=0)
+        size = min(width, height, 1.0)
+        if height > 2 * width:  # a column is marked at its foot
+            y += (height - size) / 2
         color = _EVEN + abs(lean) * ((_BEST if lean > 0 else _WORST) - _EVEN)
         ring = 0.06 if value == moves[0].value else 0.015
         fill = "#{:02x}{:02x}{:02x}".format(*color.astype(int))

@@ -1,0 +1,4 @@
+question: Who is favoured in Papagra, and is it as shallow as its inventor felt?
+game: papagra
+minutes: 30
+to: runs/questions/papagra.html
