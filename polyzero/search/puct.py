@@ -16,8 +16,8 @@ FIRST_PLAY_REDUCTION = 0.25
 
 @inlined
 def unit(engine: Engine, forest: Forest, tree: int) -> float:
-    """What stands for the difference between a draw and a win. For a score, half the range that the tree has seen."""
-    return max((forest.trees[tree].high - forest.trees[tree].low) / 2, 1e-30) if engine.scored else 1.0
+    """What stands for the difference between a draw and a win. For a score, the range that the tree has seen."""
+    return max(forest.trees[tree].high - forest.trees[tree].low, 1e-30) if engine.scored else 1.0
 
 
 @inlined

@@ -4,7 +4,7 @@ import hashlib
 import json
 import logging
 import shutil
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -33,6 +33,7 @@ class Counters:
     seconds: float = 0.0
     cpu_seconds: float = 0.0
     elo: float = 0.0  # over the run's first network, as the checks during training have it
+    commands: list[str] = field(default_factory=list)
 
 
 def save(run: Path, counters: Counters, tensors: dict[str, np.ndarray], bot: bytes) -> None:

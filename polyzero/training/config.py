@@ -19,7 +19,7 @@ class SearchConfig:
     sims: int | None = setting(None, "simulations a move when the run begins", within=(1, 100_000))
     final_sims: int | None = setting(None, "and when it ends; they grow by an even factor", within=(1, 100_000))
     candidates: int = setting(16, "gumbel: moves that the root considers", within=(2, 1024))
-    value_weight: float = setting(0.1, "gumbel: how far values move the policy (c_scale)", within=(0, 100))
+    value_weight: float | None = setting(None, "gumbel: how far values move the policy (c_scale)", within=(0, 100))
     noise: float = setting(1.0, "the scale of Gumbel noise, or the share of Dirichlet noise", within=(0, 1))
     exploration: float = setting(1.5, "PUCT's constant", within=(0, 100))
     discount: float | None = setting(None, "for each decision, in a game with a score", within=(0, 1))
@@ -30,14 +30,14 @@ class SelfPlayConfig:
     games: int | None = setting(None, "games that a worker plays at once", within=(1, 8192))
     wander: float | None = setting(None, "the chance of a random move, whose result no target uses", within=(0, 1))
     trace: float = setting(0.8, "the share of a value target that comes from later play (lambda)", within=(0, 1))
-    hint: float = setting(0.05, "the share of it that comes from the game's `standing`, if it has one", within=(0, 1))
+    hint: float = setting(0.1, "the share of it that comes from the game's `standing`, if it has one", within=(0, 1))
     horizon: int = setting(32, "a longer game is sent in parts of this many decisions", within=(2, 1024))
 
 
 @dataclass
 class LearnerConfig:
-    batch: int = setting(256, "samples in a step", within=(1, 65_536))
-    reuse: float = setting(4.0, "how often a sample is trained on, on average", within=(0.01, 1000))
+    batch: int | None = setting(None, "samples in a step", within=(1, 65_536))
+    reuse: float | None = setting(None, "how often a sample is trained on, on average", within=(0.01, 1000))
     rate: float = setting(0.004, "the peak learning rate", within=(0, 10))
     weight_decay: float = setting(0.03, "as in AdamW", within=(0, 10))
     value_weight: float = setting(1.5, "of the value loss against the policy loss", within=(0, 100))

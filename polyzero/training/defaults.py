@@ -1,5 +1,6 @@
 """Fills in the settings that a user left empty, from the game's size and the time given."""
 
+import math
 from copy import deepcopy
 from typing import Any
 
@@ -7,7 +8,7 @@ from polyzero.cluster import cores
 from polyzero.errors import UserError
 from polyzero.games.game import Game
 from polyzero.selfplay.samples import sample_dtype
-from polyzero.training.config import NetConfig, TrainConfig
+from polyzero.training.config import NetConfig, SearchConfig, TrainConfig
 
 DEFAULT_MINUTES = 5.0
 MAX_PARAMETERS = 10**8
@@ -30,11 +31,11 @@ def resolved(given: TrainConfig, game: Game, stored: dict[str, Any]) -> TrainCon
     effort = config.minutes * max(config.workers or 1, 1) if config.minutes else (config.steps or 0) / _STEPS_A_MINUTE
     _size_net(config.net, game, effort)
     dense, sample_bytes = config.net.kind == "dense", sample_dtype(game).itemsize
-    if config.search.sims is not None:
-        _fill(config.search, final_sims=config.search.sims)
-    _fill(config.search, sims=32 if dense else 16, final_sims=128 if dense else 48)
-    _fill(config.search, discount=0.97 if game.spec.scored else 1.0)
-    _fill(config.selfplay, games=256 if dense else 64, wander=min(0.1, 2 / game.profile.length))
+    _size_search(config.search, game, dense)
+    sims = math.sqrt((config.search.sims or 1) * (config.search.final_sims or 1))
+    # A dearer sample is used more often, which keeps learning at about a third of the time.
+    _fill(config.learner, batch=256 if dense else 128, reuse=round(max(2, 0.6 * sims**0.55), 1))
+    _fill(config.selfplay, games=128 if dense else 48, wander=round(min(0.1, 2 / max(game.profile.length, 1)), 3))
     _fill(config.learner, capacity=min(1_000_000, _REPLAY_BYTES // sample_bytes))
     if config.search.discount != 1 and not game.spec.scored:
         raise UserError(f"search.discount={config.search.discount}: only a game with a score is discounted. Use 1.")
@@ -55,6 +56,16 @@ def _workers(config: TrainConfig) -> int:
     return cores() - (config.learner.threads or 1) + 1 if cores() > 1 or config.ray.address else 0
 
 
+def _size_search(search: SearchConfig, game: Game, dense: bool) -> None:
+    """A small game without chance repays deep search, since much of its tree can be proven. Others want many games."""
+    deep = dense and not game.profile.random_play
+    if search.sims is not None:
+        _fill(search, final_sims=search.sims)
+    _fill(search, sims=200 if deep else 16, final_sims=400 if deep else 48, discount=0.97 if game.spec.scored else 1.0)
+    # Among more moves, the best one starts from a lower prior and needs more logits to stand out.
+    _fill(search, value_weight=round(max(0.1, 0.05 * math.log(1 + game.profile.branching)), 2))
+
+
 def _size_net(net: NetConfig, game: Game, core_minutes: float) -> None:
     moves, has_planes = game.spec.moves, game.encoding.planes > 0
     spatial = has_planes and (moves.per_pair > 0 or (moves.per_cell > 0 and game.cells > _TINY_BOARD))
@@ -64,7 +75,7 @@ def _size_net(net: NetConfig, game: Game, core_minutes: float) -> None:
     if net.kind == "dense":
         sizes = [(4, 2, 128), (40, 3, 192), (400, 4, 256)]
     else:
-        core_minutes *= 50 / game.cells
+        core_minutes *= min(1, 50 / game.cells)
         sizes = [(3, 2, 16), (30, 2, 32), (150, 4, 32), (1000, 5, 48), (5000, 6, 64)]
     blocks, width = next((size[1:] for size in sizes if core_minutes < size[0]), sizes[-1][1:])
     _fill(net, blocks=blocks, width=width)

@@ -97,7 +97,7 @@ class Launch:
             search.rule,
             search.exploration,
             search.candidates,
-            search.value_weight,
+            search.value_weight or 0.0,
             search.noise,
             search.discount or 1.0,
         )

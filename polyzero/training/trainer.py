@@ -54,13 +54,14 @@ class Trainer:
     ) -> None:
         """`call` counts the calls on this run, and `began` is when this one did, by `time.monotonic`."""
         self._config, self._game, self._learner, self._run = config, game, learner, Path(str(config.run))
-        self._began, self._command = began, command
+        self._began, self._batch = began, config.learner.batch or 1
+        self._steps_a_sample = (config.learner.reuse or 1) / self._batch
         self._rng = np.random.default_rng((config.seed, call))
         self._tickets = ((config.seed, call, number) for number in count(1))
         self._replay = Replay(game, config.learner.capacity or 1, config.learner.window)
         self._store, self._export = ReplayStore(self._run, self._replay), Exporter(learner.net.shape)
         self._before = self._restore()
-        self.counters = replace(self._before)
+        self.counters = replace(self._before, commands=[*self._before.commands, command])
         self._owed, self._worker_cpu, self._cpu_began = 0.0, 0.0, time.process_time()
         self._monitor = Monitor(self._run, learner.steps)
         self._seconds = config.minutes and 60 * config.minutes
@@ -107,7 +108,12 @@ class Trainer:
         counters.steps, counters.samples = self._learner.steps, self._replay.total
         counters.seconds = self._before.seconds + self._elapsed
         counters.cpu_seconds = self._before.cpu_seconds + time.process_time() - self._cpu_began + self._worker_cpu
-        origin = {"polyzero": __version__, "command": self._command, "steps": counters.steps, "games": counters.games}
+        origin = {
+            "polyzero": __version__,
+            "command": " && ".join(counters.commands),
+            "steps": counters.steps,
+            "games": counters.games,
+        }
         origin |= {"seconds": round(counters.seconds, 1), "cpu_seconds": round(counters.cpu_seconds, 1)}
         sizes = (net.kind, net.blocks, net.width)
         info = BotInfo(GameId.of(self._game), *sizes, PLAY_SIMS, search.exploration, search.discount or 1.0, origin)
@@ -165,13 +171,13 @@ class Trainer:
         return Weights(steps, on_device=(self._learner.net.shape, weights, device))
 
     def _job(self) -> Job:
-        learner, exact = self._config.learner, self._config.steps and not self._config.workers
-        decisions = int(_JOB_STEPS * learner.batch / learner.reuse)
+        exact = self._config.steps and not self._config.workers
+        decisions = int(_JOB_STEPS / self._steps_a_sample)
         return Job(next(self._tickets), self._sims, decisions, math.inf if exact else 1.0)
 
     def _take(self, harvest: Harvest) -> None:
         self._replay.add(harvest.samples)
-        self._owed += len(harvest.samples) * self._config.learner.reuse / self._config.learner.batch
+        self._owed += len(harvest.samples) * self._steps_a_sample
         self.counters.games += len(harvest.lengths)
         self.counters.simulations += harvest.simulations
         self._worker_cpu += harvest.cpu_seconds if self._config.workers else 0
@@ -179,10 +185,10 @@ class Trainer:
 
     def _learn(self) -> None:
         """Take some of the steps that the samples so far have paid for."""
-        deadline, size = time.monotonic() + _SLICE_SECONDS, self._config.learner.batch
+        deadline = time.monotonic() + _SLICE_SECONDS
         while self._owed >= 1 and self._share_used < 1 and time.monotonic() < deadline:
-            self._monitor.add(self._learner.step(self._replay.draw(size, self._rng), self._rate))
-            self._monitor.count("trained_samples", size)
+            self._monitor.add(self._learner.step(self._replay.draw(self._batch, self._rng), self._rate))
+            self._monitor.count("trained_samples", self._batch)
             self._owed -= 1
 
     def _examine(self, interrupted: Callable[[], bool]) -> None:
@@ -193,7 +199,7 @@ class Trainer:
         self._monitor.add(figures)
 
     def _flush(self) -> None:
-        uses = self._learner.steps * self._config.learner.batch / max(self._replay.total, 1)
+        uses = self._learner.steps * self._batch / max(self._replay.total, 1)
         schedule = {"learning_rate": self._rate * self._config.learner.rate, "simulations": self._sims}
         self._monitor.add({f"schedule/{name}": value for name, value in schedule.items()})
         self._monitor.add({"replay/samples": len(self._replay), "replay/uses_of_a_sample": uses})
