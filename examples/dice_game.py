@@ -72,5 +72,6 @@ def draw(rules: kit.Rules, state: kit.State, scene: kit.Scene) -> None:
         for tile in range(rules.tiles):
             color, opacity = kit.PLAYER_COLORS[player], 0.15 if state.shut[player, tile] else 1
             scene.rect(tile, player, 0.9, 0.9, rx=0.1, fill=color, opacity=opacity, stroke="#888", stroke_width=0.02)
-            scene.text(tile + 0.45, player + 0.45, str(tile + 1), 0.5, fill="#222" if player == 1 else "#fff")
+            if not state.shut[player, tile]:
+                scene.text(tile + 0.45, player + 0.45, str(tile + 1), 0.5, fill="#222" if player == 1 else "#fff")
     scene.text(rules.tiles / 2, 3.6, f"Dice: {state.dice[0]} and {state.dice[1]}", 0.5)

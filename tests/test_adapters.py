@@ -27,7 +27,7 @@ def test_pettingzoo_accepts_the_environment(name, swap):
 def test_pettingzoo_pays_the_seat_that_swapped():
     env, paid = to_pettingzoo(load_game("tic_tac_toe", swap=True)), {}
     env.reset()
-    for name in "a1 swap a2 b1 b2 c1".split():
+    for name in ["a1", "swap", "a2", "b1", "b2", "c1"]:
         env.step(env.position.parse(name))
     for agent in env.agent_iter():
         paid[agent] = env.last()[1]

@@ -14,7 +14,7 @@ DOCS = Path(__file__).parents[1] / "docs"
 SHORTER = {
     "check": ["games=100"],
     "train": ["steps=2", "workers=0", "evaluation=0"],
-    "report": ["minutes=0.1", "workers=0"],
+    "report": ["minutes=0.1", "bot=runs/my_game"],
     "play": ["ui=terminal", "sims=4"],
 }
 

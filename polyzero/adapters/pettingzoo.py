@@ -37,7 +37,7 @@ class TurnEnv(AECEnv):
             self._seeder = np.random.default_rng(seed)
         self.agents = self.possible_agents.copy()
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
-        self.infos = {agent: {} for agent in self.agents}
+        self.infos: dict[str, dict] = {agent: {} for agent in self.agents}
         start = Position.start(self.game, int(self._seeder.integers(2**53)) if seed is None else seed)
         self._arrive(start, start.returns)
 

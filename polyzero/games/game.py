@@ -199,14 +199,15 @@ class Game:
     def _load(self, name: str, compiled: bool) -> Hook:
         if not self.hook(name):
             return Hook(0, 0)
-        if compiled and self.path and (reason := idioms.recursion(getattr(self.module, name))):
+        built_in = self.module.__name__.startswith("polyzero.games.builtin.")
+        if compiled and not built_in and (reason := idioms.recursion(getattr(self.module, name))):
             self.uncompiled[name] = reason
         elif compiled:
             try:
                 address = driver.compile_hook(self.module, name, self._rules_record.dtype, self.dtype)
                 return Hook(address, self._rules_record.ctypes.data)
             except Exception as error:  # numba fails in many ways besides its own NumbaError
-                if self.path is None:
+                if built_in:
                     raise
                 self.uncompiled[name] = idioms.refusal(getattr(self.module, name), error)
         return Hook(*plain.plain_hook(self.module, name, self.rules, self.dtype))

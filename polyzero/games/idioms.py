@@ -59,8 +59,8 @@ def refusal(function: Callable[..., Any], error: Exception) -> str:
     files = {Path(code.co_filename).name: code.co_filename for code in codes}
     named = re.findall(rf'(?<![\w.-])({"|".join(map(re.escape, files))})(?:", line | \()(\d+)', text)
     lines = [Line(files[name], int(number)) for name, number in named]  # the innermost comes first
-    if field := re.search(r"Field '(\w+)' was not found", text):  # numba gives no line for this one
-        lines += [line for code in codes for step, line in instructions(code) if step.argval == field[1]]
+    if field := re.search(r"Field '(\w+)' was not found|^'(\w+)'$", text):  # these two come with no line
+        lines += [line for code in codes for step, line in instructions(code) if step.argval == (field[1] or field[2])]
     lines += [Line(code.co_filename, code.co_firstlineno) for code in codes]
     remedy = next((remedy for words, remedy in _REMEDIES.items() if words in text), "")
     return _sentence(lines[0], remedy) if lines else "numba cannot compile the rules."

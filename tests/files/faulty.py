@@ -1,19 +1,20 @@
 """Three in a row on a small board, with one fault for each value of `fault`. They all share one compile."""
 
+from collections import namedtuple
 from typing import NamedTuple
 
 import numpy as np
 
 from polyzero import kit
 
-FAULTS = (
-    "none past_the_edge rare_past_the_edge wraps harmless_wrap stuck endless mirror_legal mirror_play mirror_returns "
-    "mirror_number unseen_legal unseen_future bookkeeping reads_ply clash spaces twice off_board legal_writes "
-    "observe_writes large_returns early_returns nan overflow fraction draw clicks events loop rare_loop no_player "
-    "no_owner divides standing tally"
-).split()
-Fault = NamedTuple("Fault", [(name.upper(), int) for name in FAULTS])  # noqa: UP014
-F = Fault(*range(len(FAULTS)))
+Fault = namedtuple(
+    "Fault",
+    "NONE PAST_THE_EDGE RARE_PAST_THE_EDGE WRAPS HARMLESS_WRAP STUCK ENDLESS MIRROR_LEGAL MIRROR_PLAY "
+    "MIRROR_RETURNS MIRROR_NUMBER UNSEEN_LEGAL UNSEEN_FUTURE BOOKKEEPING READS_PLY CLASH SPACES TWICE OFF_BOARD "
+    "LEGAL_WRITES OBSERVE_WRITES LARGE_RETURNS EARLY_RETURNS NAN OVERFLOW FRACTION DRAW CLICKS EVENTS LOOP "
+    "RARE_LOOP NO_PLAYER NO_OWNER DIVIDES STANDING TALLY ",
+)
+F = Fault(*range(len(Fault._fields)))
 
 
 class Options(NamedTuple):
@@ -31,7 +32,7 @@ def setup(options):
             ),
         },
         symmetries=board.mirror if fault.startswith(("mirror", "none")) else None,
-        tables={"code": FAULTS.index(fault), "tally": np.zeros(1, np.int64)},
+        tables={"code": getattr(F, fault.upper()), "tally": np.zeros(1, np.int64)},
         features=(),
         numbers=1,
         move_limit=20,

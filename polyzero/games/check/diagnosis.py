@@ -46,15 +46,17 @@ class Examiner:
     def __init__(self, twin: Game, with_views: bool) -> None:
         self._twin, self._with_views = twin, with_views
 
-    def inspect(self, before: Sample | None, trail: Trail) -> None:
-        """Apply every law to the last move of a trail, which is played from `before`, or to the start."""
+    def _inspect(self, before: Sample | None, trail: Trail, with_laws: bool) -> None:
+        """Look at the last move of a trail, which is played from `before`, or at the start."""
         if before is None:
             after = Sample.start(self._twin, [trail.seed])
         else:
             before = replace(before, game=self._twin)
             after = before.after(np.array(trail.moves[-1:]))
-            laws.check_moves(before, after)
-        laws.check_positions(after)
+            if with_laws:
+                laws.check_moves(before, after)
+        if with_laws:
+            laws.check_positions(after)
         position = after.position(0)
         display.check_names(position)
         _check_advice(position)
@@ -63,9 +65,9 @@ class Examiner:
             if before is not None:
                 views.events(before.position(0), position)
 
-    def breach_in(self, before: Sample | None, trail: Trail) -> Breach | None:
+    def breach_in(self, before: Sample | None, trail: Trail, with_laws: bool = True) -> Breach | None:
         try:
-            self.inspect(before, trail)
+            self._inspect(before, trail, with_laws)
         except Unwatchable:
             pass
         except RulesError as error:

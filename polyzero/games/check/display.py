@@ -19,7 +19,7 @@ def check_names(position: Position) -> None:
         if _UNTYPABLE.search(name) or not name.isprintable():
             message = (
                 f"move {move} is called {clip(name)!r}, which cannot be typed in a line of moves. "
-                "A name has no spaces, is not empty or `-`, and does not begin with `#` or begin or end with a comma or quote."
+                "A name has no spaces, no `#` first and no comma or quote at either end, and is not empty or `-`."
             )
             raise Breach("move names", message, line)
         if (first := named.setdefault(name.lower(), move)) != move:

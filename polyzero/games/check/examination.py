@@ -18,6 +18,7 @@ from polyzero.games.game import Game
 
 _FIRST_BATCH, _LARGEST_BATCH, _BATCH_BYTES = 16, 1024, 2**26
 _GAMES_TO_JUDGE_THE_END = 100
+_LAWS_EVERY = 32  # spot checks. The laws have held in compiled code, and observing is slow under watch.
 _SEEDS_PER_PLAN = 2**10  # plans with neighbouring seeds then play mostly different games
 
 
@@ -134,16 +135,16 @@ class _Examination:
     def _spot_check(self, ply: "_Ply", after: Sample) -> None:
         """Watch a few moves of a ply, one that ends a game first, for up to half of all the time."""
         ended = np.flatnonzero(after.counts == 0)[:1]
-        for row in [*ended, *self._rng.permutation(len(after))[: 1 + len(after) // 100]]:
+        for row in [*ended, *self._rng.permutation(len(after))[: 1 + len(after) // 25]]:
             if self._suspect or self._spent_watching > max(self._spent, self._plan.seconds * self._done) / 2:
                 return
             began = time.process_time()
-            self._inspect(*ply.single(row))
+            self._inspect(*ply.single(row), with_laws=self.verdict.watched % _LAWS_EVERY == 0)
             self._spent_watching += time.process_time() - began
 
-    def _inspect(self, before: Sample | None, trail: Trail) -> None:
+    def _inspect(self, before: Sample | None, trail: Trail, with_laws: bool = True) -> None:
         self.verdict.watched += 1
-        if breach := self.examiner.breach_in(before, trail):
+        if breach := self.examiner.breach_in(before, trail, with_laws):
             raise _Found(breach, trail)
 
     def _locate(self, ply: "_Ply", breach: Breach) -> _Found:

@@ -76,7 +76,7 @@ class Memory:
             gains, players = both.fields["returns"] - earned, both.fields["player"]
             if both.fields["timeout"].any():
                 break
-            if len(set(both.move_sets())) > 1 or players[0] != players[1] or not np.allclose(*gains, atol=1e-6):
+            if len(set(both.move_sets())) > 1 or players[0] != players[1] or not np.allclose(gains[0], gains[1]):
                 return "go on differently after the same moves"
             if not both.counts.any():
                 break
