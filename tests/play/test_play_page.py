@@ -212,3 +212,19 @@ def test_a_scene_cannot_smuggle_in_scripts_or_addresses(page):
     ]
     render = "async scene => (await import('/static/scene.js')).renderScene(scene).firstChild.innerHTML"
     assert page.evaluate(render, {"shapes": shapes, "bounds": None}) == '<text x="1">&lt;b&gt;</text>'
+
+
+def test_two_bots_play_a_game_out(page):
+    start(page, "tic_tac_toe", "beginner", k="2")
+    page.locator("#players select").first.select_option("club")
+    expect(page.locator("#turn")).to_contain_text("wins", timeout=COMPILE_MS)
+
+
+def test_a_long_wait_is_put_down_to_compiling(page):
+    held = []
+    page.route("**/api/frame", lambda route: held.append(route))
+    page.click('[data-target="a1"]')
+    expect(page.locator("#waiting")).to_be_visible()
+    held[0].continue_()
+    reach(page, 1)
+    expect(page.locator("#waiting")).to_be_hidden()

@@ -17,7 +17,7 @@ from polyzero.play.web import frames
 from polyzero.play.web.lobby import Lobby, stated_options
 
 Json = dict[str, Any]
-_KINDS = {str: "text", dict: "an object", list: "a list"}
+_KINDS: dict[type, str] = {str: "text", dict: "an object", list: "a list"}
 
 
 class Api:

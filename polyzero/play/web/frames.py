@@ -60,7 +60,7 @@ def _move(position: Position, move: int, scene: Scene) -> dict[str, Any]:
 
 def _last_turn(session: Session, scene: Scene) -> list[list[list[float]]]:
     """The outlines that were clicked. A target that has since gone is looked up in the scene that had it."""
-    outlines = {}
+    outlines: dict[str, list[list[float]]] = {}
     for index in session.last_turn[-_MOST_MARKED:]:
         before = session.positions[index]
         clicks = views.clicks(before, session.position.moves[index])

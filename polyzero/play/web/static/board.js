@@ -5,6 +5,7 @@ import { area, arrow, heat, nearest, ring } from "./marks.js";
 import { renderScene, svgElement } from "./scene.js";
 
 const CROWD = 40; // with more legal targets than this, their marks are fainter
+const LEAST_HEAT = 0.005;
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 const startsWith = (move, path) => path.every((target, index) => move.clicks[index] === target);
@@ -114,7 +115,8 @@ export class Board {
   #drawAreas() {
     const next = this.#next();
     const others = [...this.#next([])].filter(([name]) => !next.has(name));
-    this.#areas.replaceChildren(...[...others, ...next].map(([name, moves]) => this.#area(name, moves, next.has(name))));
+    const areas = [...others, ...next].map(([name, moves]) => this.#area(name, moves, next.has(name)));
+    this.#areas.replaceChildren(...areas);
   }
 
   #area(name, moves, open) {
@@ -151,10 +153,11 @@ export class Board {
     const { targets, last, legal } = this.#frame;
     const next = this.#next();
     const strength = this.#path.length ? "chosen" : next.size > CROWD ? "crowded" : "";
+    const classOf = (moves) => `legal ${strength} ${this.#special(moves) ? "special" : ""}`;
     const hinted = legal.find((move) => move.name === this.#shown.hint)?.clicks.map((name) => targets[name]) ?? [];
     this.#marks.replaceChildren(
       ...last.map((outline) => ring(outline, "last")),
-      ...[...next].map(([name, moves]) => ring(targets[name], `legal ${strength} ${this.#special(moves) ? "special" : ""}`)),
+      ...[...next].map(([name, moves]) => ring(targets[name], classOf(moves))),
       ...this.#heat(),
       ...this.#path.map((name) => ring(targets[name], "selected")),
       ...hinted.map((outline) => ring(outline, "hint")),
@@ -169,7 +172,8 @@ export class Board {
     const total = (moves) => moves.reduce((sum, move) => sum + (shares.get(move.name) ?? 0), 0);
     const totals = [...this.#next(this.#path, true)].map(([name, moves]) => [name, total(moves)]);
     const most = Math.max(...totals.map(([, share]) => share));
-    return totals.filter(([, share]) => share > 0.005).map(([name, share]) => heat(this.#frame.targets[name], share, most));
+    const visible = totals.filter(([, share]) => share > LEAST_HEAT);
+    return visible.map(([name, share]) => heat(this.#frame.targets[name], share, most));
   }
 
   /** Moves that need no click, and a chooser for those that the path so far completes. */
@@ -191,7 +195,7 @@ export class Board {
   #caption(words) {
     const hint = this.#frame.legal.find((move) => move.name === this.#shown.hint);
     const special = [...this.#next().values()].filter((moves) => this.#path.length && this.#special(moves)).flat();
-    const legend = [...new Set(special.map((move) => capitalized(move.note)))].join(" · ");
+    const legend = capitalized(merged([...new Set(special.map((move) => move.note))]));
     byId("caption").textContent = words || (hint ? `Hint: ${describe(hint)}` : legend);
     byId("caption").className = words ? "" : hint ? "hint" : legend ? "special" : "";
   }
@@ -199,6 +203,15 @@ export class Board {
 
 function describe(move) {
   return move.note ? `${move.name} (${move.note})` : move.name;
+}
+
+/** Notes in one line. Those that differ in a single word share the rest: `scores 4 / 9`. */
+function merged(notes) {
+  const split = notes.map((note) => note.split(" "));
+  const columns = (split[0] ?? []).map((_, index) => [...new Set(split.map((words) => words[index]))]);
+  const sameLength = split.every((words) => words.length === columns.length);
+  if (!sameLength || columns.filter((words) => words.length > 1).length > 1) return notes.join(" · ");
+  return columns.map((words) => words.join(" / ")).join(" ");
 }
 
 function fadeInChanges(svg, shapes, earlier) {

@@ -28,12 +28,14 @@ export function ring(outline, className) {
 /** A tint that grows with the share, and the share in figures. `most` is the largest share on the board. */
 export function heat(outline, share, most) {
   const { x, y, width, height, size } = measure(outline);
+  const tall = height > 2 * width; // such as a column, where a tint of it all would recolour the pieces in it
+  const middle = tall ? y - (height - width) / 2 : y;
+  const tint = tall ? svgElement("circle", { cx: x, cy: middle, r: 0.4 * width }) : ring(outline, "");
   const group = svgElement("g", { class: "heat" });
-  group.appendChild(ring(outline, "")).setAttribute("fill-opacity", 0.6 * Math.sqrt(share / most));
+  group.appendChild(tint).setAttribute("fill-opacity", 0.7 * Math.sqrt(share / most));
   if (share >= LEAST_LABELLED) {
     const scale = Math.min(size, 1);
-    const nearTop = height > 2 * width ? y - (height - width) / 2 : y;
-    const label = svgElement("text", { x, y: nearTop, "font-size": 0.3 * scale, "stroke-width": 0.08 * scale });
+    const label = svgElement("text", { x, y: middle, "font-size": 0.26 * scale, "stroke-width": 0.05 * scale });
     group.appendChild(label).textContent = percent(share);
   }
   return group;
@@ -50,7 +52,7 @@ export function arrow(from, to) {
   });
 }
 
-/** The name of the nearest of `outlines`. With a direction, it must lie that way, and straying sideways counts extra. */
+/** The name of the nearest of `outlines`. With a direction, it must lie that way, and straying aside costs extra. */
 export function nearest(from, outlines, direction) {
   const origin = measure(from);
   const costs = outlines.map(([name, outline]) => {

@@ -91,8 +91,10 @@ function drawBar(shares, colors) {
 }
 
 function verdict({ sides, scored, returns }, totals, proven) {
-  const ahead = totals[0] - returns[0];
-  if (scored && sides.length === 1) return `The bot expects to ${ahead < 0 ? "lose" : "gain"} ${number(Math.abs(ahead))} more`;
+  if (scored && sides.length === 1) {
+    const ahead = totals[0] - returns[0];
+    return `The bot expects to ${ahead < 0 ? "lose" : "gain"} ${number(Math.abs(ahead))} from here`;
+  }
   if (scored) return `Expected: ${sides.map((side, seat) => `${side} ${number(totals[seat])}`).join(", ")}`;
   if (sides.length === 1) return `Expected result ${signed(totals[0])}`;
   const best = Math.max(...totals);

@@ -9,6 +9,8 @@ const ATTRIBUTES = new Set(
 const REFERENCE = /url|\\/i; // a paint may not point outside the picture, plainly or through an escape
 const MARGIN = 0.12;
 
+const isAllowed = ([name, value]) => ATTRIBUTES.has(name) && !REFERENCE.test(value);
+
 export function svgElement(tag, attributes = {}) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
@@ -23,7 +25,7 @@ export function renderScene({ shapes, bounds }) {
   const drawing = svg.appendChild(svgElement("g", { "aria-hidden": "true" }));
   for (const { tag, attributes, text } of shapes) {
     if (!TAGS.has(tag)) continue;
-    const allowed = Object.entries(attributes).filter(([name, value]) => ATTRIBUTES.has(name) && !REFERENCE.test(value));
+    const allowed = Object.entries(attributes).filter(isAllowed);
     drawing.appendChild(svgElement(tag, Object.fromEntries(allowed))).textContent = text ?? "";
   }
   return svg;

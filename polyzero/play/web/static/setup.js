@@ -9,7 +9,7 @@ export function openSetup({ entry, catalog, options = entry.options, seats = [nu
   const dialog = byId("setup");
   const chosen = [...seats];
   const inputs = entry.inputs.map((input) => [input, control(input, options[input.name])]);
-  const typed = () => ({ ...options, ...Object.fromEntries(inputs.map(([input, made]) => [input.name, valueOf(made)])) });
+  const typed = () => ({ ...options, ...Object.fromEntries(inputs.map(([, made]) => [made.name, valueOf(made)])) });
   let checks = 0;
 
   const seatsFor = (sides) => sides.map((_, seat) => (chosen[seat] === undefined ? catalog.level : chosen[seat]));
@@ -61,7 +61,7 @@ export function optionsText(options) {
 function control({ name, kind }, value) {
   if (kind === "switch") return element("input", { name, type: "checkbox", checked: value });
   const shared = { name, value: String(value ?? "null"), spellcheck: false };
-  if (kind === "lines") return element("textarea", { ...shared, rows: 4, wrap: "off", placeholder: "Paste its text here" });
+  if (kind === "lines") return element("textarea", { ...shared, rows: 4, wrap: "off", placeholder: "Paste the text" });
   return element("input", kind === "number" ? { type: "number", step: "any", ...shared } : shared);
 }
 
