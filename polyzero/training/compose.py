@@ -90,9 +90,11 @@ def _quoted(text: str) -> str:
 
 def _compose(name: str, picks: list[str], folder: str | None) -> tuple[TrainConfig, str | None]:
     """The config, and which game's file went into it."""
-    search_path = f"hydra.searchpath=[{_quoted(f'file://{Path(folder).resolve()}') if folder else ''}]"
+    folders = [bundled("conf").resolve(), *([Path(folder).resolve()] if folder else [])]
+    primary, *others = folders if name == "train" else folders[::-1]
+    search_path = f"hydra.searchpath=[{','.join(_quoted(f'file://{other}') for other in others)}]"
     try:
-        with initialize_config_dir(str(bundled("conf").resolve()), version_base="1.3"):
+        with initialize_config_dir(str(primary), version_base="1.3"):
             merged = compose(name, [search_path, *picks], return_hydra_config=True)
         values = OmegaConf.masked_copy(merged, [str(key) for key in merged if key != "hydra"])
         config = OmegaConf.to_object(OmegaConf.merge(TrainConfig, values))
