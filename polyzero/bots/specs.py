@@ -103,7 +103,7 @@ def load_bot(
     """Any player that the command line accepts. A bot file knows its game, unless that is a user's own file."""
     spec = PlayerSpec.parse("bot", str(bot))
     if not isinstance(game, Game):
-        game = game_for(game and str(game), {}, [spec])
+        game = game_for(None if game is None else str(game), {}, [spec])
     return spec.build(game, sims=sims, seconds=seconds, seed=seed)
 
 

@@ -80,7 +80,7 @@ class Examiner:
         opponents = self._opponents(self._affordable_rollouts(seconds / 2, 2 * _LEAST_GAMES))
         each = seconds / (1 + 1.5 * len(opponents))
         sims = next((sims for sims in _FINAL_SIMS if cost * sims * 2 * _LEAST_GAMES < each), 0)
-        results = {}
+        results: dict[str, Estimate] = {}
         for name in opponents:
             opponent = self._named(name)
             theirs = getattr(opponent, "sims", 0) * self._rollout_game_seconds

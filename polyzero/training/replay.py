@@ -54,10 +54,18 @@ class Replay:
         shape = (size, game.max_legal)
         observations, values = np.empty((size, game.observation_size), np.float32), samples["values"].copy()
         batch = Batch(observations, np.zeros(shape, np.int32), np.full(shape, -1, np.float32), values)
-        columns = (samples[name].copy() for name in ("state", "moves", "policy"))
+        states, listed, shares = (samples[name].copy() for name in ("state", "moves", "policy"))
         symmetries, spare = rng.integers(len(game.engine.move_images), size=size), game.engine.blank.copy()
         most = _unfold(
-            game.engine, game.encoding, *columns, symmetries, spare, np.full(game.actions, -1, np.float32), batch
+            game.engine,
+            game.encoding,
+            states,
+            listed,
+            shares,
+            symmetries,
+            spare,
+            np.full(game.actions, -1, np.float32),
+            batch,
         )
         return batch._replace(moves=batch.moves[:, :most], policy=batch.policy[:, :most])
 

@@ -33,6 +33,7 @@ log = logging.getLogger(__name__)
 
 PLAY_SIMS = 200  # a bot's default
 _JOB_STEPS = 40  # a job makes the samples for at most this many steps, and weights are handed out twice as often
+_FEWEST_USEFUL_STEPS = 100
 _SLICE_SECONDS = 0.25  # the learner looks in on the workers this often
 _CLOSING_SECONDS = 1.5  # kept back for the last save and for stopping Ray
 
@@ -95,6 +96,10 @@ class Trainer:
     def finish(self, interrupted: Callable[[], bool]) -> Outcome:
         """Play the last matches, unless the run was interrupted."""
         sims, results, stopped = 0, dict[str, Estimate](), interrupted()
+        if not stopped and self._config.minutes and self._learner.steps < _FEWEST_USEFUL_STEPS:
+            log.warning(
+                "Only %d training steps fitted in the time. Run the command again to go on.", self._learner.steps
+            )
         if not stopped:
             seconds = self._examiner.allowance(self._seconds or self._elapsed)
             sims, results = self._examiner.final(self._weights().evaluator(), seconds, interrupted)
