@@ -37,10 +37,11 @@ def draw_circle_of_life(scene: kit.Scene, middle: np.ndarray, radius: float, sca
     for index, (name, cells) in enumerate(SPECIES.items()):
         x, y = middle + radius * _outward(index)
         centres = np.array([(row + column / 2, column * math.sqrt(3) / 2) for column, row in cells]) * 0.3 * scale
-        centres += (x, y - 0.17 * scale) - (centres.min(axis=0) + centres.max(axis=0)) / 2
+        centres += (x, y - 0.14 * scale) - (centres.min(axis=0) + centres.max(axis=0)) / 2
         for centre in centres:
             scene.circle(centre[0], centre[1], 0.145 * scale, fill="#a8402c")
-        scene.text(x, y + 0.38 * scale, f"{index + 1} {name.removesuffix(' three')}", 0.27 * scale, fill=INK)
+        below = centres[:, 1].max() + 0.3 * scale
+        scene.text(x, below, f"{index + 1} {name.removesuffix(' three')}", 0.25 * scale, fill=INK)
         tail, wing = radius * _outward(index - 0.45), 0.13 * scale * _outward(index - 0.45)
         scene.polygon(middle + np.array([radius * _outward(index - 0.56), tail + wing, tail - wing]), fill=INK)
 
