@@ -40,6 +40,7 @@ class UciEngine:
         self._levels = {**LEVELS, level.name: level}
         self._table = lru_cache(maxsize=4)(self._set_table)
         self._line: tuple[str, list[str]] | None = (game.options["fen"], [])  # None after a position that is refused
+        self._set_up_in = 0.0  # seconds that the last position took, while the GUI's clock was already running
         self._notice = ""
         self._search: threading.Thread | None = None
         self._endless, self._stopped = False, threading.Event()
@@ -115,8 +116,9 @@ class UciEngine:
         if start != ["startpos"] and start[:1] != ["fen"]:
             raise UserError("write it as `position startpos moves ...` or `position fen FEN moves ...`.")
         line = (" ".join(start[1:]) if start[0] == "fen" else self._game.options["fen"], words[len(start) + 1 :])
+        began = time.monotonic()
         self._replay(*line)
-        self._line = line
+        self._line, self._set_up_in = line, time.monotonic() - began
 
     def _set_table(self, game: Game, fen: str) -> "_Table":
         return _Table(_reopened(game, {"fen": fen}), self._bot, self._seed)
@@ -136,7 +138,8 @@ class UciEngine:
     def _go(self, words: list[str]) -> None:
         self._endless = "infinite" in words or "ponder" in words
         self._stopped.clear()
-        self._search = threading.Thread(target=self._answer, args=(words, time.monotonic()), daemon=True)
+        began, self._set_up_in = time.monotonic() - self._set_up_in, 0.0
+        self._search = threading.Thread(target=self._answer, args=(words, began), daemon=True)
         self._search.start()
 
     def _answer(self, words: list[str], began: float) -> None:

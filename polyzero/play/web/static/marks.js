@@ -34,8 +34,8 @@ export function heat(outline, share, most) {
   const group = svgElement("g", { class: "heat" });
   group.appendChild(tint).setAttribute("fill-opacity", 0.7 * Math.sqrt(share / most));
   if (share >= LEAST_LABELLED) {
-    const scale = Math.min(size, 1);
-    const label = svgElement("text", { x, y: middle, "font-size": 0.26 * scale, "stroke-width": 0.05 * scale });
+    const em = 0.26 * Math.min(size, 1);
+    const label = svgElement("text", { x, y: middle + 0.35 * em, "font-size": em, "stroke-width": 0.2 * em });
     group.appendChild(label).textContent = percent(share);
   }
   return group;

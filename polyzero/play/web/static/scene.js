@@ -26,7 +26,13 @@ export function renderScene({ shapes, bounds }) {
   for (const { tag, attributes, text } of shapes) {
     if (!TAGS.has(tag)) continue;
     const allowed = Object.entries(attributes).filter(isAllowed);
-    drawing.appendChild(svgElement(tag, Object.fromEntries(allowed))).textContent = text ?? "";
+    drawing.appendChild(svgElement(tag, centred(Object.fromEntries(allowed)))).textContent = text ?? "";
   }
   return svg;
+}
+
+/** Browsers round a font's metrics, which puts the central baseline of text a fraction of a unit high far off. */
+function centred(attributes) {
+  if (attributes["dominant-baseline"] !== "central") return attributes;
+  return { ...attributes, "dominant-baseline": "auto", dy: 0.35 * attributes["font-size"] };
 }
