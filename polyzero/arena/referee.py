@@ -2,9 +2,11 @@
 
 import hashlib
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,15 +17,23 @@ from polyzero.arena.plan import Job, Plan
 from polyzero.arena.tally import Results
 from polyzero.bots.players import Player, SearchPlayer
 from polyzero.envs import VectorEnv
-from polyzero.errors import UserError
 from polyzero.games.game import Game
-from polyzero.games.identity import GameId, GameParcel
+from polyzero.games.identity import GameId
 from polyzero.games.records import Record
 
 Tick = Callable[[], None]
 
 _TRIAL_MOVES = 4
 _JOBS_AHEAD = 4  # for each worker: results wait in memory until all earlier ones are in
+
+
+class Staff(NamedTuple):
+    """The workers of a tournament."""
+
+    workers: int | None  # None for one on each CPU of the cluster
+    address: str | None
+    most: int  # that there are jobs for
+    patience: float  # seconds without an answer, after which one counts as hung
 
 
 class Referee:
@@ -84,39 +94,29 @@ class Referee:
         return line_of(record, job.pairing, key)
 
 
-def play_on_ray(
-    referee: Referee, jobs: Iterable[Job], workers: int, address: str | None, tick: Tick
-) -> Iterator[tuple[Job, Results]]:
-    """Each job with its results, in the order given."""
-    build = partial(_worker, GameParcel.of(referee.game), referee.plan, referee.recording)
-    waiting, sent, finished = iter(jobs), list[Job](), dict[Job, Results | UserError]()
-    with cluster.connect(address, workers):
-        pool = cluster.Pool(build, workers)
+def play_on_ray(referee: Referee, jobs: Iterable[Job], staff: Staff, tick: Tick) -> Iterator[tuple[Job, Results]]:
+    """Each job with its results, in the order given. While no worker can be had, this process plays."""
+    build = partial(_worker, plan=referee.plan, recording=referee.recording)
+    waiting, sent, finished = iter(jobs), deque[Job](), dict[Job, Results]()
+    with cluster.game_pool(referee.game, build, staff.workers, staff.address, staff.patience, most=staff.most) as pool:
         while True:
-            for job in islice(waiting, min(pool.room, _JOBS_AHEAD * workers - len(sent))):
+            for job in islice(waiting, max(0, min(pool.room, _JOBS_AHEAD * max(pool.workers, 1) - len(sent)))):
                 pool.submit(job)
                 sent.append(job)
             if not sent:
                 return
-            finished.update(pool.collect(timeout=0.5))
+            finished.update(pool.collect(timeout=0 if pool.starved else 0.5))
+            if pool.starved and (left := pool.withdraw()):
+                finished[left[0]] = referee.play(left[0], tick)
             tick()
             while sent and sent[0] in finished:
-                results = finished.pop(sent[0])
-                if isinstance(results, UserError):
-                    raise results
-                yield sent.pop(0), results
+                job = sent.popleft()
+                yield job, finished.pop(job)
 
 
-def _worker(parcel: GameParcel, plan: Plan, recording: bool) -> Callable[[Job], tuple[Job, Results | UserError]]:
-    referee = Referee(parcel.open(), plan, recording)
-
-    def play(job: Job) -> tuple[Job, Results | UserError]:
-        try:
-            return job, referee.play(job)
-        except UserError as error:  # another worker would only meet it again
-            return job, error
-
-    return play
+def _worker(game: Game, plan: Plan, recording: bool) -> Callable[[Job], tuple[Job, Results]]:
+    referee = Referee(game, plan, recording)
+    return lambda job: (job, referee.play(job))
 
 
 def _key(moves: np.ndarray, last_state: np.ndarray) -> int:

@@ -3,6 +3,7 @@
 import logging
 import math
 import tempfile
+import time
 from collections.abc import Generator
 from contextlib import ExitStack, closing
 from itertools import islice
@@ -11,10 +12,11 @@ from pathlib import Path
 from polyzero import cluster
 from polyzero.arena.journal import Journal, open_journal
 from polyzero.arena.plan import Job, Plan
-from polyzero.arena.referee import Referee, Tick, play_on_ray
+from polyzero.arena.referee import Referee, Staff, Tick, play_on_ray
 from polyzero.arena.tally import Results, Tally
 from polyzero.errors import UserError
 from polyzero.files import write_output
+from polyzero.games import faults
 from polyzero.games.game import Game
 from polyzero.progress import Progress
 
@@ -22,6 +24,10 @@ log = logging.getLogger(__name__)
 
 #: Ray and its workers take some seconds to start, which work that is shorter than this on one core does not repay.
 WORTH_RAY_SECONDS = 30
+MAX_WORKERS = 1024
+#: A worker counts as hung after this many seconds, on top of `_SLOWNESS` times what its job should take.
+PATIENCE = 120.0
+_SLOWNESS = 10
 
 
 def hold(
@@ -33,12 +39,15 @@ def hold(
     records: str | Path | None = None,
     pgn: str | Path | None = None,
 ) -> Tally:
-    """With `workers=None` the size of the job decides between this process and a worker on each core."""
+    """With `workers=None` the size of the job decides between this process and a worker on each core.
+
+    On a cluster it means a worker on each of its CPUs.
+    """
     referee = Referee(game, plan, recording=bool(records or pgn))
     for number in range(len(plan.players)):
         referee.player(number)  # refuses one that does not fit the game
     tally = Tally(len(plan.players), plan.pairings, plan.games, bounded=not game.spec.scored)
-    with ExitStack() as stack:
+    with faults.guarded(game), ExitStack() as stack:
         journal = None
         if referee.recording:
             path = records or Path(stack.enter_context(tempfile.TemporaryDirectory())) / "records.jsonl"
@@ -88,11 +97,14 @@ def _results(
 ) -> Generator[tuple[Job, Results], None, None]:
     plan, played = referee.plan, list(tally.played)
     if workers != 0:
+        began, per_game = time.monotonic(), referee.seconds_per_game()
         games = min(plan.total - tally.games, plan.sprt.longest_on_average if plan.sprt else math.inf)
-        seconds = referee.seconds_per_game() * games
-        useful = len(list(islice(plan.jobs(played), workers or cluster.cores())))
-        if workers or address or (seconds > WORTH_RAY_SECONDS and useful > 1):
-            yield from play_on_ray(referee, plan.jobs(played), useful, address, tick)
+        first = list(islice(plan.jobs(played), workers or (MAX_WORKERS if address else cluster.cores())))
+        if workers or address or (per_game * games > WORTH_RAY_SECONDS and len(first) > 1):
+            job_seconds = per_game * len(first[0].games) + time.monotonic() - began
+            size = None if address and not workers else len(first)
+            staff = Staff(size, address, len(first), PATIENCE + _SLOWNESS * job_seconds)
+            yield from play_on_ray(referee, plan.jobs(played), staff, tick)
             return
     for job in plan.jobs(played):
         yield job, referee.play(job, tick)

@@ -15,6 +15,7 @@ import time
 from dataclasses import asdict
 from typing import Any, NoReturn
 
+from polyzero import signals
 from polyzero.cli.keys import pairs
 from polyzero.cli.output import print_json, print_table
 from polyzero.errors import UserError
@@ -39,8 +40,11 @@ class _Flags(argparse.ArgumentParser):
 def main(arguments: list[str]) -> None:
     began = time.monotonic()
     flags, rest = _Flags().parse_known_args(arguments)
-    overrides = pairs(rest, positional="game")
+    with signals.abrupt():  # until the trainer has something to save
+        _train(flags, pairs(rest, positional="game"), began)
 
+
+def _train(flags: argparse.Namespace, overrides: list[tuple[str, str]], began: float) -> None:
     import yaml
 
     from polyzero.training.compose import sweep

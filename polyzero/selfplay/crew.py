@@ -1,17 +1,17 @@
 """The workers of a run, behind one interface whether they are Ray actors or part of this process."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import Any, Protocol
 
 from polyzero import cluster
 from polyzero.games.game import Game
-from polyzero.games.identity import GameParcel
-from polyzero.selfplay.worker import Harvest, Job, Plan, Weights, Worker
+from polyzero.selfplay.worker import Harvest, Plan, Worker
 
 #: A job takes about a second, so a worker that has been silent for this long has hung.
 PATIENCE = 120.0
+_DEPTH = 2  # a worker has its next job in hand, and so never waits for the learner
 
 
 class Crew(Protocol):
@@ -43,13 +43,10 @@ class _Solo:
 
 
 @contextmanager
-def hire(game: Game, plan: Plan, workers: int, address: str | None) -> Iterator[Crew]:
+def hire(game: Game, plan: Plan, workers: int | None, address: str | None) -> Iterator[Crew]:
+    """With `workers=None` there is one for each CPU of the cluster."""
     if workers == 0:
         yield _Solo(Worker(game, plan))
-    else:
-        with cluster.connect(address, workers):
-            yield cluster.Pool(partial(_remote_worker, GameParcel.of(game), plan), workers, PATIENCE)
-
-
-def _remote_worker(parcel: GameParcel, plan: Plan) -> Callable[[Job, Weights], Harvest]:
-    return Worker(parcel.open(), plan)
+        return
+    with cluster.game_pool(game, partial(Worker, plan=plan), workers, address, PATIENCE, _DEPTH) as pool:
+        yield pool

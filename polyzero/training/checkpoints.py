@@ -3,8 +3,9 @@
 import hashlib
 import json
 import logging
+import math
 import shutil
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, astuple, dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ import safetensors.numpy
 
 from polyzero.bots.locate import BOT_FILE, checkpoints
 from polyzero.errors import UserError
-from polyzero.files import write_atomically
+from polyzero.files import sync_folder, write_atomically
 
 log = logging.getLogger(__name__)
 
@@ -53,9 +54,11 @@ def save(run: Path, counters: Counters, tensors: dict[str, np.ndarray], bot: byt
     try:
         for name, content in files.items():
             write_atomically(unfinished / name, content)
+        sync_folder(unfinished)
         unfinished.rename(folder)
     finally:
         shutil.rmtree(unfinished, ignore_errors=True)
+    sync_folder(folder.parent)  # before any older one goes
     _thin(checkpoints(run))
 
 
@@ -88,7 +91,10 @@ def _load(folder: Path) -> tuple[Counters, dict[str, np.ndarray]]:
     files = {name: (folder / name).read_bytes() for name in (BOT_FILE, TENSORS_FILE)}
     if any(hashlib.sha256(content).hexdigest() != state["sha256"][name] for name, content in files.items()):
         raise ValueError("a file has changed")
-    return Counters(**state["counters"]), safetensors.numpy.load(files[TENSORS_FILE])
+    counters = Counters(**state["counters"])
+    if counters.steps != int(folder.name) or not all(map(math.isfinite, astuple(counters))) or counters.samples < 0:
+        raise ValueError("the counters have changed")
+    return counters, safetensors.numpy.load(files[TENSORS_FILE])
 
 
 def _thin(folders: list[Path]) -> None:

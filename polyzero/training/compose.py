@@ -1,7 +1,8 @@
 """Composes a run's config with Hydra, from `conf/`, a user's own folder of configs, and overrides.
 
 Hydra picks and merges the files. Values are then set from their plain text, so that paths need no quoting. Nothing is
-instantiated, and the search path is always ours to set, so a stranger's config cannot import or run code.
+instantiated, the search path is always ours to set, and only the command line can name a game's Python file or a
+cluster. So a stranger's config cannot import or run code.
 """
 
 import itertools
@@ -10,16 +11,15 @@ from functools import reduce
 from pathlib import Path
 from typing import Any, cast
 
-import yaml
 from hydra import compose, initialize_config_dir
 from hydra.core.config_store import ConfigStore
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException
 from omegaconf import OmegaConf
-from omegaconf.errors import OmegaConfBaseException
 
 from polyzero.errors import UserError, clip, suggest
 from polyzero.files import bundled
+from polyzero.games.catalog import is_file
 from polyzero.settings import declared, read_setting
 from polyzero.training.config import TrainConfig
 
@@ -48,15 +48,26 @@ def compose_config(overrides: Overrides, folder: str | None = None, name: str = 
     if game is not None and game not in groups["game"]:
         picks.append("~game")  # a user's own file, or a mistake that loading it will explain
     config, picked = _compose(name, picks, folder)
-    config.game = {"name": game or picked, **config.game}
+    named = config.game.pop("name", picked)
+    config.game = {"name": game or named, **config.game}
+    _refuse_code(config, dict(overrides))
     for key, text in overrides:
         if key.startswith("game."):
             config.game[key.removeprefix("game.")] = text
         elif key not in groups:
-            _assign(config, key, text)
+            assign(config, key, text)
     for key, _, _ in declared(TrainConfig):  # values from files are checked as typed ones are
-        _assign(config, key, reduce(getattr, key.split("."), config))
+        assign(config, key, reduce(getattr, key.split("."), config))
     return config
+
+
+def _refuse_code(config: TrainConfig, typed: dict[str, str]) -> None:
+    """A game's file is a program, and a cluster can run code in any process that joins it."""
+    if "game" not in typed and is_file(name := str(config.game["name"])):
+        raise UserError(f"a config cannot name a file to run. If you trust it, add game={clip(name)} to the command.")
+    if "ray.address" not in typed and config.ray.address:
+        address = clip(config.ray.address)
+        raise UserError(f"a config cannot name a cluster. If you trust it, add ray.address={address} to the command.")
 
 
 def sweep(overrides: Overrides) -> list[tuple[Overrides, str]]:
@@ -98,13 +109,14 @@ def _compose(name: str, picks: list[str], folder: str | None) -> tuple[TrainConf
             merged = compose(name, [search_path, *picks], return_hydra_config=True)
         values = OmegaConf.masked_copy(merged, [str(key) for key in merged if key != "hydra"])
         config = OmegaConf.to_object(OmegaConf.merge(TrainConfig, values))
-    except (HydraException, OmegaConfBaseException, yaml.YAMLError, ValueError, OSError, RecursionError) as error:
+    except Exception as error:  # odd files make Hydra fail in many ways besides its own HydraException
         cause = " ".join(str(error.__cause__ or error).split("\n\n")[0].split())
         raise UserError(f"the config cannot be put together: {clip(cause, 300)}") from None
     return cast(TrainConfig, config), merged.hydra.runtime.choices.get("game")
 
 
-def _assign(config: TrainConfig, key: str, value: Any) -> None:
+def assign(config: TrainConfig, key: str, value: Any) -> None:
+    """Check a value, and set the dotted `key` to it."""
     checked = read_setting(TrainConfig, key, value)
     *groups, name = key.split(".")
     setattr(reduce(getattr, groups, config), name, checked)

@@ -1,20 +1,15 @@
 """Starts or continues a run. All that a user can get wrong is checked before the run's folder is touched."""
 
 import logging
-import signal
-import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-import yaml
-
-from polyzero.bots.locate import read_bot, shipped_bot
-from polyzero.errors import UserError
-from polyzero.games.catalog import built_in, load_game, open_game
+from polyzero import signals
+from polyzero.bots.locate import checkpoints, read_bot, shipped_bot
+from polyzero.errors import UserError, clip
+from polyzero.games import faults
 from polyzero.games.check import quick_check
 from polyzero.games.game import Game
 from polyzero.games.identity import GameId
@@ -24,9 +19,14 @@ from polyzero.search.searcher import Style
 from polyzero.selfplay.crew import hire
 from polyzero.selfplay.worker import Plan
 from polyzero.training import run_folder
-from polyzero.training.compose import Overrides, compose_config
+from polyzero.training.compose import Overrides
 from polyzero.training.config import TrainConfig
+from polyzero.training.continuation import configure
 from polyzero.training.defaults import resolved
+
+if TYPE_CHECKING:  # these import torch, which takes seconds, and a mistake in the command is reported without it
+    from polyzero.training.learner import Learner
+    from polyzero.training.trainer import Outcome
 
 log = logging.getLogger(__name__)
 
@@ -39,57 +39,57 @@ class Launch:
     game: Game
     init: BotFile | None
     command: str
+    elastic: bool  # whether the number of workers follows a cluster's CPUs
 
     @classmethod
     def of(cls, overrides: Overrides, folder: str | None = None, name: str = "train", label: str = "") -> "Launch":
         """`folder` and `name` are a user's own config. A `label` names a folder within the run's, for a sweep."""
-        config, typed = compose_config(overrides, folder, name), dict(overrides)
-        run = Path(config.run or Path("runs", Path(config.game["name"] or "").stem)).expanduser() / label
-        manifest = run_folder.read_manifest(run)
-        if manifest and "game" not in typed and config.run and not folder:
-            config = compose_config([("game", manifest.game.load().name), *overrides])
-        config.run, game = str(run), _game(config, typed, manifest.game if manifest else None)
-        if manifest:
-            _require_same(run, manifest, game, config)
-        if game.path:
-            quick_check(game)
-        init = _initial_bot(config.init, game) if config.init and not (run / "checkpoints").exists() else None
+        config, game, manifest = configure(overrides, folder, name, label)
+        if config.workers == 0 and config.ray.address:
+            raise UserError(
+                f"workers=0 uses no Ray, so ray.address={clip(config.ray.address)} has no effect. Give one."
+            )
+        _require_playable(game)
+        fresh = not checkpoints(Path(str(config.run)))
+        init = _initial_bot(config.init, game) if config.init and fresh else None
         stored = manifest.config if manifest else {"net": asdict(init.info)} if init else {}
-        config.game = {"name": game.path.name if game.path else game.name, **GameId.of(game).options}
-        return cls(resolved(config, game, stored), game, init, _command(overrides))
+        elastic = bool(config.ray.address) and config.workers is None
+        return cls(resolved(config, game, stored), game, init, _command(overrides), elastic)
 
-    def start(self, began: float | None = None) -> Any:
-        """Train, and give the `Outcome`. `began` is when the clock of `minutes` started, by `time.monotonic`."""
+    def start(self, began: float | None = None) -> "Outcome":
+        """Train. `began` is when the clock of `minutes` started, by `time.monotonic`."""
         began = began or time.monotonic()
-        # torch takes seconds to import, and a mistake in the command is reported without it.
-        from polyzero.training.learner import Learner, torch_device
         from polyzero.training.trainer import Trainer
-        from polyzero.training.transfer import transferred
 
-        config, game, run = self.config, self.game, Path(str(self.config.run))
-        shape = Shape.of(game, str(config.net.kind), config.net.blocks or 0, config.net.width or 1)
-        learner = Learner(shape, config.learner, torch_device(config.device), config.seed)
-        if self.init:
-            learner.start_from(transferred(self.init, game, shape, learner.weights()))
-        log.info(
-            "Training %s in %s: a %s net of %d x %d, %d workers.",
-            game.name,
-            run,
-            shape.kind,
-            shape.blocks,
-            shape.width,
-            config.workers,
-        )
-        with run_folder.claimed(run), game.blamed():
+        config, game, run, learner = self.config, self.game, Path(str(self.config.run)), self._learner()
+        workers = None if self.elastic else config.workers
+        with run_folder.claimed(run), faults.guarded(game):
             call = run_folder.write_manifest(run, GameId.of(game), config)
             with run_folder.logged(run):
+                net = f"a {config.net.kind} net of {config.net.blocks} x {config.net.width}"
+                log.info(
+                    "Training %s in %s: %s, %s workers.",
+                    game.name,
+                    run,
+                    net,
+                    "the cluster's" if self.elastic else workers,
+                )
                 trainer = Trainer(config, game, learner, call, began, self.command)
-                with (
-                    hire(game, self._plan(), config.workers or 0, config.ray.address) as crew,
-                    _signals() as interrupted,
-                ):
+                with signals.deferred() as interrupted, hire(game, self._plan(), workers, config.ray.address) as crew:
                     trainer.train(crew, interrupted)
-                    return trainer.finish(interrupted)
+                    outcome = trainer.finish(interrupted)
+        return replace(outcome, interrupted=interrupted())
+
+    def _learner(self) -> "Learner":
+        from polyzero.training.learner import Learner, torch_device
+        from polyzero.training.transfer import transferred
+
+        config = self.config
+        shape = Shape.of(self.game, str(config.net.kind), config.net.blocks or 0, config.net.width or 1)
+        learner = Learner(shape, config.learner, torch_device(config.device), config.seed)
+        if self.init:
+            learner.start_from(transferred(self.init, self.game, shape, learner.weights()))
+        return learner
 
     def _plan(self) -> Plan:
         search, selfplay = self.config.search, self.config.selfplay
@@ -104,32 +104,15 @@ class Launch:
         return Plan(style, selfplay.games or 1, selfplay.horizon, selfplay.wander or 0.0, selfplay.trace, selfplay.hint)
 
 
-def _game(config: TrainConfig, typed: dict[str, str], stored: GameId | None) -> Game:
-    """The game of the config. Options that are not typed again keep the values that the run was started with."""
-    options = dict(config.game)
-    name, rules = options.pop("name"), options.pop("rules", None)
-    if rules and name not in built_in():  # a user's own config for built-in rules
-        alike = (
-            known for known, path in built_in().items() if yaml.safe_load(path.read_bytes())["game"]["rules"] == rules
-        )
-        name = next(alike, rules)
-    game = load_game(str(name), **{**options, **({} if config.swap is None else {"swap": config.swap})})
-    if stored is None or stored.name != game.name or any(key.startswith("game.") for key in typed):
-        return game
-    kept = {key: value for key, value in stored.options.items() if key in game.options}
-    return open_game(str(name), {**kept, "swap": stored.swap if config.swap is None else config.swap}, read_files=False)
-
-
-def _require_same(run: Path, manifest: run_folder.Manifest, game: Game, config: TrainConfig) -> None:
-    differences = manifest.game.differences(game)
-    for key, value in asdict(config.net).items():
-        if value is not None and value != manifest.config["net"][key]:
-            differences.append(f"net.{key}={manifest.config['net'][key]}, not {value}")
-    if differences:
-        raise UserError(
-            f"run={run} was started with {'; '.join(differences)}.\n"
-            f"Name a new run=, and add init={run} to keep what it learned."
-        )
+def _require_playable(game: Game) -> None:
+    with faults.guarded(game):
+        if game.path:
+            quick_check(game)
+        if not game.profile.length:
+            raise UserError(
+                f"game={faults.label(game)}: with these options it is over before the first move, "
+                "so there is nothing to learn. Start from an unfinished position."
+            )
 
 
 def _initial_bot(given: str, game: Game) -> BotFile:
@@ -148,22 +131,3 @@ def _command(overrides: Overrides) -> str:
         if key not in ("run", "format", "ray.address")
     ]
     return " ".join(["polyzero train", *(f"{key}={text}" for key, text in kept)])
-
-
-@contextmanager
-def _signals() -> Iterator[Callable[[], bool]]:
-    """Ctrl-C and SIGTERM ask the trainer to save and stop. A second Ctrl-C stops it at once."""
-    asked = threading.Event()
-
-    def ask(number: int, frame: Any) -> None:
-        if asked.is_set() and number == signal.SIGINT:
-            raise KeyboardInterrupt
-        asked.set()
-
-    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    before = {number: signal.signal(number, ask) for number in numbers}
-    try:
-        yield asked.is_set
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)

@@ -4,6 +4,7 @@ import errno
 import io
 import json
 import logging
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
@@ -16,7 +17,7 @@ import yaml
 from filelock import FileLock, Timeout
 
 from polyzero.errors import UserError, clip
-from polyzero.files import write_atomically
+from polyzero.files import sync_folder, write_atomically
 from polyzero.games.identity import GameId
 from polyzero.training.config import TrainConfig
 from polyzero.training.replay import Replay
@@ -55,6 +56,8 @@ def read_manifest(run: Path) -> Manifest | None:
         data = json.loads((run / _MANIFEST).read_bytes())
         if data["format"] > FORMAT:
             raise UserError(f"run={run}: it has format {data['format']}, and is newer than this polyzero. Upgrade it.")
+        if not all(isinstance(data["config"][group], dict) for group in ("net", "search", "selfplay", "learner")):
+            raise ValueError("its settings are missing")
         return Manifest(GameId.from_json(data["game"]), dict(data["config"]), int(data["calls"]))
     except UserError:
         raise
@@ -120,7 +123,10 @@ class _LogFile(logging.Handler):
 
 
 class ReplayStore:
-    """A save writes only the new samples, to a file named for the first. Files that the window has left go."""
+    """A save writes only the new samples, to FIRST-CHECKSUM.npy. Files that the window has left go.
+
+    Compiled code trusts the states in samples, so a file that has changed must never be read.
+    """
 
     def __init__(self, run: Path, replay: Replay) -> None:
         self._folder, self._replay, self._saved = run / "replay", replay, 0
@@ -130,24 +136,23 @@ class ReplayStore:
         if len(samples := self._replay.since(self._saved)):
             content = io.BytesIO()
             np.save(content, samples, allow_pickle=False)
-            write_atomically(self._folder / f"{self._replay.total - len(samples):012d}.npy", content.getvalue())
+            name = f"{self._replay.total - len(samples):012d}-{_checksum(content.getvalue())}.npy"
+            write_atomically(self._folder / name, content.getvalue())
+            sync_folder(self._folder)
         self._saved = self._replay.total
         for part, following in pairwise(self._parts()):
-            if int(following.stem) <= self._replay.first:
+            if _first(following) <= self._replay.first:
                 part.unlink()
 
     def load(self, total: int) -> None:
         """Bring back the samples up to number `total`. Later ones belong to a checkpoint that was lost."""
         found = []
         for part in self._parts():
-            if int(part.stem) >= total:
+            if _first(part) >= total:
                 part.unlink()
                 continue
             try:
-                samples = np.load(part, allow_pickle=False)
-                if samples.dtype != self._replay.dtype:
-                    raise ValueError("they are of another game")
-                found.append(samples[: total - int(part.stem)])
+                found.append(self._read(part)[: total - _first(part)])
             except (OSError, ValueError, EOFError):
                 log.warning("The samples in %s are damaged, and are left out.", part)
         self._replay.first = self._replay.total = total - sum(map(len, found))
@@ -155,5 +160,22 @@ class ReplayStore:
             self._replay.add(samples)
         self._saved = total
 
+    def _read(self, part: Path) -> np.ndarray:
+        content = part.read_bytes()
+        if part.stem.partition("-")[2] not in ("", _checksum(content)):
+            raise ValueError("the file has changed")
+        samples = np.load(io.BytesIO(content), allow_pickle=False)
+        if samples.dtype != self._replay.dtype:
+            raise ValueError("they are of another game")
+        return samples
+
     def _parts(self) -> list[Path]:
-        return sorted(part for part in self._folder.glob("*.npy") if part.stem.isdigit())
+        return sorted(self._folder.glob("[0-9]" * 12 + "*.npy"))
+
+
+def _first(part: Path) -> int:
+    return int(part.name[:12])
+
+
+def _checksum(content: bytes) -> str:
+    return f"{zlib.crc32(content):08x}"

@@ -201,7 +201,7 @@ def test_workers_change_no_game(arena):
 
 
 def test_a_small_job_starts_no_ray(cli, monkeypatch):
-    monkeypatch.delattr("polyzero.cluster.connect")
+    monkeypatch.delattr("polyzero.cluster.game_pool")
     outcome = cli("arena", FOUR, "players=[random,mcts:5,random]", "games=40")
     assert outcome.code == 0 and "against 3" in outcome.out and "120 games" in outcome.out
 

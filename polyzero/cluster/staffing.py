@@ -1,0 +1,41 @@
+"""A pool whose workers each hold a game, on machines that need not have its file."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from polyzero.cluster.connection import connect
+from polyzero.cluster.pool import Pool, WorkersFailed
+from polyzero.errors import RulesError
+from polyzero.games import faults
+from polyzero.games.game import Game
+from polyzero.games.identity import GameParcel
+
+Build = Callable[[Game], Callable[..., Any]]
+
+
+@contextmanager
+def game_pool(
+    game: Game,
+    build: Build,
+    workers: int | None,
+    address: str | None,
+    patience: float,
+    depth: int = 1,
+    most: float = math.inf,
+) -> Iterator[Pool]:
+    """`build` makes a worker's function from the game. The rest is as in `connect` and `Pool`."""
+    name = faults.label(game)
+    with connect(address, workers):
+        try:
+            yield Pool(partial(_worker, GameParcel.of(game), name, build), workers, patience, depth, most)
+        except WorkersFailed as error:
+            raise RulesError(f"{name}: {error}\n{faults.advice(name)}") from None
+
+
+def _worker(parcel: GameParcel, name: str, build: Build) -> Callable[..., Any]:
+    game = parcel.open()
+    with faults.explained(game, name):
+        return faults.explained(game, name)(build(game))
