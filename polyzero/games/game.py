@@ -49,6 +49,7 @@ class Profile:
 
     length: float  # decisions in a game
     branching: float  # legal moves in a position
+    decisive: float  # the share of games that end, before any timeout, with a return other than 0
     random_start: bool
     random_play: bool
 
@@ -151,7 +152,9 @@ class Game:
             chosen = moves[np.arange(games), pick.integers(np.maximum(counts, 1))].astype(np.int64)
             batch.step(self.engine, states, chance, moves, counts, np.where(counts > 0, chosen, batch.SKIP))
         random_start = bool((started != streams(np.arange(games))).any())
-        return Profile(decisions / games, choices / max(decisions, 1), random_start, bool((started != chance).any()))
+        decisive = float(np.mean(self.returns(states).any(axis=1) & ~self.fields(states)["timeout"]))
+        branching = choices / max(decisions, 1)
+        return Profile(decisions / games, branching, decisive, random_start, bool((started != chance).any()))
 
     @property
     def has_chance(self) -> bool:

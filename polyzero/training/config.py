@@ -30,7 +30,9 @@ class SelfPlayConfig:
     games: int | None = setting(None, "games that a worker plays at once", within=(1, 8192))
     wander: float | None = setting(None, "the chance of a random move, whose result no target uses", within=(0, 1))
     trace: float = setting(0.8, "the share of a value target that comes from later play (lambda)", within=(0, 1))
-    hint: float = setting(0.1, "the share of it that comes from the game's `standing`, if it has one", within=(0, 1))
+    hint: float | None = setting(
+        None, "the share of it that comes from the game's `standing`, if it has one", within=(0, 1)
+    )
     horizon: int = setting(32, "a longer game is sent in parts of this many decisions", within=(2, 1024))
 
 

@@ -101,7 +101,9 @@ class Launch:
             search.noise,
             search.discount or 1.0,
         )
-        return Plan(style, selfplay.games or 1, selfplay.horizon, selfplay.wander or 0.0, selfplay.trace, selfplay.hint)
+        return Plan(
+            style, selfplay.games or 1, selfplay.horizon, selfplay.wander or 0.0, selfplay.trace, selfplay.hint or 0.0
+        )
 
 
 def _require_playable(game: Game) -> None:
