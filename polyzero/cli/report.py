@@ -15,6 +15,7 @@ from typing import Any
 from polyzero.cli.keys import GameKeys, pairs, parse
 from polyzero.cli.output import print_json
 from polyzero.errors import UserError, clip
+from polyzero.paths import user_path
 from polyzero.settings import read_setting, setting
 
 _MAX_CONFIG_BYTES = 65_536
@@ -37,6 +38,8 @@ def main(arguments: list[str]) -> None:
     began = time.monotonic()
     keys = _keys(arguments)
     _require_writable(keys.to)
+    if keys.run:
+        user_path("run", keys.run)
     if keys.bot and keys.run:
         raise UserError(f"run={keys.run}: with bot= nothing is trained. Leave out one of the two.")
 
@@ -51,7 +54,7 @@ def main(arguments: list[str]) -> None:
 
     compared = variants(keys.game, keys.options, [PlayerSpec.parse("bot", name) for name in keys.bot])
     training = {"seed": str(keys.seed)} | ({} if keys.workers is None else {"workers": str(keys.workers)})
-    seconds = 60 * keys.minutes - (time.monotonic() - began) - page.SECONDS_A_VARIANT * len(compared) - 1
+    seconds = 60 * keys.minutes - (time.monotonic() - began) - page.seconds_to_keep(60 * keys.minutes, len(compared))
     report = make_report(compared, Plan(keys.seed, keys.sims, keys.run, training), Clock.of(seconds))
     write_output("to", Path(keys.to).expanduser(), page.render(report, keys.question).encode(errors="replace"))
     if keys.format == "json":
@@ -90,7 +93,7 @@ def _listed(key: str, text: str) -> Any:
 def _config(path: str) -> dict[str, Any]:
     from polyzero.files import read_text
 
-    config = _read_yaml(f"config={path}", read_text("config", path, _MAX_CONFIG_BYTES))
+    config = _read_yaml(f"config={path}", read_text("config", user_path("config", path), _MAX_CONFIG_BYTES))
     if not isinstance(config, dict):
         raise UserError(f"config={path}: the file must hold lines such as `game: bug`.")
     return config
@@ -108,9 +111,9 @@ def _read_yaml(label: str, text: str) -> Any:
 
 def _require_writable(given: str) -> None:
     """Found out now, and not after the training."""
-    path = Path(given).expanduser()
-    if os.path.isdir(path) or path.suffix.lower() in _INPUT_SUFFIXES:  # noqa: PTH112 (pathlib raises on odd names)
+    path = user_path("to", given)
+    if path.is_dir() or path.suffix.lower() in _INPUT_SUFFIXES:
         raise UserError(f"to={given}: name the page to write, such as report.html.")
-    folder = next(parent for parent in path.absolute().parents if os.path.exists(parent))  # noqa: PTH110
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise UserError(f"to={given}: cannot write in {folder}.")

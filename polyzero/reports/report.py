@@ -9,7 +9,7 @@ from polyzero.games.check import quick_check
 from polyzero.progress import Progress
 from polyzero.reports.clock import Clock
 from polyzero.reports.comparison import Difference, differences
-from polyzero.reports.measures.exact import exact_results
+from polyzero.reports.measures.exact import solving
 from polyzero.reports.study import Findings, study
 from polyzero.reports.tester import Tester
 from polyzero.reports.training import DEFAULT_FOLDER, run_name, trained_bot
@@ -17,7 +17,7 @@ from polyzero.reports.variants import Variant
 
 log = logging.getLogger(__name__)
 
-TRAINING_SHARE, SOLVER_SHARE = 0.55, 0.15  # of a variant's time
+TRAINING_SHARE = 0.5  # of a variant's time
 _LEAST_SECONDS = 3.0  # of measuring, even if compiling has used up the time
 
 
@@ -66,14 +66,12 @@ def _require_usable(variant: Variant) -> None:
 
 
 def _examine(variant: Variant, plan: Plan, run: Path, clock: Clock) -> Findings:
-    game, seconds = variant.game, clock.left
-    spec = variant.bot or trained_bot(variant, run, TRAINING_SHARE * seconds, plan.training)
-    with game.blamed(), Progress("Measuring", total := clock.left) as progress:
-        tester = Tester(game, spec, plan.seed)
-        solving = min(SOLVER_SHARE * seconds, clock.left / 2)
-        exact = exact_results(game, solving, lambda: progress.update(total - clock.left, "solving"))
-        if clock.left < _LEAST_SECONDS:
-            log.warning("The time ran out before any game was played, so the report is late and rough.")
-        rest = Clock.of(max(clock.left, _LEAST_SECONDS))
-        rest = replace(rest, tick=lambda: progress.update(total - clock.left, "playing"))
-        return study(tester, exact, spec.sims or plan.sims, rest)
+    spec = variant.bot or trained_bot(variant, run, TRAINING_SHARE * clock.left, plan.training)
+    with variant.game.blamed(), Progress("Measuring", total := clock.left) as progress:
+        clock = replace(clock, tick=lambda: progress.update(total - clock.left))
+        tester = Tester(variant.game, spec, plan.seed)
+        with solving(variant.game, clock) as exact:
+            if clock.left < _LEAST_SECONDS:
+                log.warning("The time ran out before any game was played, so the report is late and rough.")
+                clock = replace(Clock.of(_LEAST_SECONDS), tick=clock.tick)
+            return study(tester, exact, spec.sims or plan.sims, clock)

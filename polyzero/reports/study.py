@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -49,8 +50,8 @@ class Findings:
         return self.levels[-1]
 
 
-def study(tester: Tester, exact: Exact | None, sims: int | None, clock: Clock) -> Findings:
-    """`sims` is the strongest level, if the user chose one."""
+def study(tester: Tester, solved: Callable[[], Exact | None], sims: int | None, clock: Clock) -> Findings:
+    """`sims` is the strongest level, if the user chose one. `solved` waits for the solver, and is asked last."""
     game = tester.game
     pilot = _pilot(tester, clock)
     first_moves = opening.first_moves(tester, clock.part(0.1))
@@ -60,7 +61,8 @@ def study(tester: Tester, exact: Exact | None, sims: int | None, clock: Clock) -
     played_sims = max(games.sims // RUNG, _LEAST_SIMS)
     first_moves = opening.played_out(tester, first_moves, played_sims, clock.part(0.2))
     skill = depth(tester, games.sims, clock.part(0.95))
-    origin = tester.bot.info.origin if tester.bot else {}
+    form, events = shape(game, games, stories), what_matters(stories)
+    exact, origin = solved(), tester.bot.info.origin if tester.bot else {}
     return Findings(
         bot=tester.spec.name,
         origin=origin,
@@ -69,8 +71,8 @@ def study(tester: Tester, exact: Exact | None, sims: int | None, clock: Clock) -
         played_sims=played_sims,
         swap_estimate=opening.swap_estimate(tester, first_moves),
         depth=skill,
-        shape=shape(game, games, stories),
-        events=what_matters(stories),
+        shape=form,
+        events=events,
         samples=samples(stories),
         exact=exact,
         doubts=doubts(levels, skill, first_moves, exact, origin.get("steps")),

@@ -24,13 +24,14 @@ class Unit:
         return self._number(value, abs(value)) + self.suffix
 
     def span(self, figure: Estimate) -> str:
-        return " to ".join(self._number(end, abs(figure.mean)) for end in (figure.low, figure.high))
+        size = max(abs(figure.low), abs(figure.high))
+        return " to ".join(self._number(end, size) for end in (figure.low, figure.high))
 
     def __call__(self, figure: Estimate) -> str:
         return f"{self.one(figure.mean)} ({self.span(figure)})"
 
-    def counted(self, figure: Estimate) -> str:
-        return f"{self.one(figure.mean)} ({self.span(figure)}; {figure.games:,} games)"
+    def counted(self, figure: Estimate, of_what: str = "") -> str:
+        return f"{self.one(figure.mean)}{of_what} ({self.span(figure)}; {figure.games:,} games)"
 
     @property
     def change(self) -> "Unit":

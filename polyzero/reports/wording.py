@@ -11,13 +11,13 @@ from polyzero.reports.study import Findings
 from polyzero.reports.units import NUMBER, SHARE, figure_units, gain_unit, result_unit
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
-_TRAIN_MORE = "Give more minutes=, or train longer with `polyzero train` and pass the run as bot=."
+_TRAIN_MORE = "Give more minutes=, or train longer with polyzero train and pass the run as bot=."
 _WARNINGS: dict[Doubt, tuple[str, str]] = {
     "untrained": (
         "The bot is too weak: it has not been trained at all, and such a bot makes any game look balanced.",
         _TRAIN_MORE,
     ),
-    "untested": ("No time was left to test the bot's strength.", "Give more minutes=."),
+    "untested": ("There was too little time to test the bot, so it may be too weak.", "Give more minutes=."),
     "random": (
         "The bot may be too weak: it does not clearly beat random play. Either it has learned nothing, which makes "
         "any game look balanced, or choices hardly matter in this game.",
@@ -25,7 +25,7 @@ _WARNINGS: dict[Doubt, tuple[str, str]] = {
     ),
     "rollouts": (
         "The bot may be too weak: it does not clearly beat a search that knows only the rules.",
-        f"{_TRAIN_MORE} An `observe` function that shows the network what matters can help a great deal.",
+        f"{_TRAIN_MORE} A function observe() that shows the network what matters can help a great deal.",
     ),
     "solver": (
         "The bot's results are not those of perfect play, which the solver found. They hold at its own strength.",
@@ -73,7 +73,7 @@ def summary(game: Game, findings: Findings) -> list[str]:
         best_first_move(game, findings),
         swap(game, findings),
         thought(game, findings),
-        f"A game lasts {NUMBER.counted(findings.shape.length)} decisions.",
+        f"A game lasts {NUMBER.counted(findings.shape.length, ' decisions')}.",
     ]
     return [sentence for sentence in sentences if sentence]
 
@@ -93,16 +93,16 @@ def headline(game: Game, findings: Findings) -> str:
 def verdict(game: Game, findings: Findings) -> str:
     top, unit = findings.top, result_unit(game)
     shown = top.favoured or 0
-    result = unit.counted(top.seats[shown])
-    gets = f"{_capital(seat(game, shown))} " + (
-        f"scores {result}" if game.spec.scored else f"gets {result} of the points"
-    )
+    result = unit.counted(top.seats[shown], " of the points" if unit.suffix else "")
+    gets = f"{_capital(seat(game, shown))} {'gets' if unit.suffix else 'scores'} {result}"
+    if game.players > 2 and unit.suffix:
+        gets += f", where {unit.one(0)} is an even share"
     return {
         "alone": f"At {top.sims:,} simulations a move, its mean score is {result}.",
         "favoured": f"{gets}.",
-        "draw": f"{SHARE.counted(top.draws)} of the games are drawn.",
-        "timeouts": f"{SHARE.counted(top.timeouts)} of the games reach the move limit.",
-        "level": f"{gets}, and any edge is small.",
+        "draw": f"The bots draw {SHARE.counted(top.draws, ' of their games')}.",
+        "timeouts": f"The move limit ends {SHARE.counted(top.timeouts, ' of the games')}.",
+        "level": f"{gets}. Any seat's edge is small.",
         "unclear": f"{gets}. That shows no edge, but leaves room for one.",
     }[top.verdict]
 
@@ -110,7 +110,7 @@ def verdict(game: Game, findings: Findings) -> str:
 def exact(game: Game, found: Exact) -> str:
     if found.value is None:
         short = f" The first player cannot force a win within {found.no_win_within} decisions."
-        return "The solver did not settle the start in its share of the time." + (short if found.no_win_within else "")
+        return "The solver did not settle the start in the time given." + (short if found.no_win_within else "")
     if game.spec.scored:
         return f"Proven by the solver: with perfect play {seat(game, 0)} makes sure of {found.value:g}."
     result = f"{seat(game, 0 if found.value > 0 else 1)} wins" if found.value else "the game is a draw"
@@ -121,6 +121,8 @@ def best_first_move(game: Game, findings: Findings) -> str | None:
     if len(findings.first_moves) < 2:
         return None
     best, unit = findings.first_moves[0], result_unit(game)
+    if game.spec.scored:  # its value is discounted, and would be mistaken for a final score
+        return f"The bot's best first move is {best.move}."
     if unit.one(best.value) == unit.one(findings.first_moves[-1].value):
         return f"The bot values all first moves alike, at {unit.one(best.value)}."
     return f"The bot's best first move is {best.move}, which it values at {unit.one(best.value)}."
@@ -156,6 +158,8 @@ def differences(report: Report) -> list[str]:
             title, unit = figure_units(variant.game)[difference.figure]
             change = unit.change.counted(difference.change)
             sentences.append(f"{title}: {change} with {variant.label}, against {report.variants[0].label}.")
+    if sentences and len({findings.top.sims for findings in report.findings}) > 1:
+        sentences.append("The bots thought for unequal lengths, which may be the cause. Set sims= to rule that out.")
     return sentences or ["No difference between the variants is clear."]
 
 

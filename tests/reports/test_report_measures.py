@@ -9,10 +9,11 @@ from polyzero.arena.statistics import Estimate
 from polyzero.reports import clock as clocks
 from polyzero.reports.clock import Clock, in_waves
 from polyzero.reports.intervals import average, difference
+from polyzero.reports.measures import exact
 from polyzero.reports.measures.depth import Depth, Duel
 from polyzero.reports.measures.doubts import doubts
 from polyzero.reports.measures.events import what_matters
-from polyzero.reports.measures.exact import Exact
+from polyzero.reports.measures.exact import Exact, solving
 from polyzero.reports.measures.fairness import level
 from polyzero.reports.measures.first_moves import FirstMove
 from polyzero.reports.measures.shape import low_point
@@ -79,9 +80,20 @@ def test_a_bot_that_beats_no_baseline_is_doubted():
     assert doubts([level_of([1, -1] * 500)], Depth(even, even, [], None, {}), [], None, 1) == ["random", "rollouts"]
 
 
+def test_a_short_match_that_the_bot_led_is_not_called_a_weakness():
+    short = replace(WON, edge=Estimate(1.0, -0.3, 1.0, 8))
+    assert doubts([level_of([1, -1] * 500)], Depth(short, short, [], None, {}), [], None, 1) == ["untested"]
+
+
 def test_level_bots_are_told_from_a_proven_win():
     assert doubts([level_of([1, -1] * 500)], STRONG, [], Exact(1.0, {}), 1) == ["solver"]
     assert doubts([level_of([1] * 100)], STRONG, [], Exact(1.0, {}), 1) == []
+
+
+def test_what_a_first_look_does_not_solve_is_solved_apart(monkeypatch):
+    monkeypatch.setattr(exact, "_FIRST_LOOK", 0)
+    with solving(load_game("tic_tac_toe"), Clock.of(600)) as result:
+        assert result() == Exact(0.0, {f"{column}{row}": 0.0 for column in "abc" for row in "123"})
 
 
 def test_a_bot_that_expects_the_wrong_seat_to_win_is_doubted():

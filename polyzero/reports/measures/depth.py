@@ -47,12 +47,11 @@ def depth(tester: Tester, top_sims: int, clock: Clock) -> Depth:
     if tester.bot:
         rival = PlayerSpec.parse("opponent", f"mcts:{quick}").build(game, seed=tester.seed)
         rollouts = _duel(tester, quick, rival, clock.part(0.2))
-    earlier = _earlier_bots(tester, quick)
-    thought = _ladder(tester, max(top_sims // 2, 2 * RUNG), clock.part(0.7 if earlier else 1))
-    training = {}
+    earlier, history, training = _earlier_bots(tester, quick), clock.part(0.3), {}
     for index, (step, player) in enumerate(earlier.items()):
-        if duel := _duel(tester, quick, player, clock.part(1 / (len(earlier) - index))):
+        if duel := _duel(tester, quick, player, history.part(1 / (len(earlier) - index))):
             training[step] = duel
+    thought = _ladder(tester, max(top_sims // 2, 2 * RUNG), clock)
     return Depth(random, rollouts, thought, _per_doubling(thought), training)
 
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from polyzero.reports.measures.depth import Depth
+from polyzero.reports.measures.depth import Depth, Duel
 from polyzero.reports.measures.exact import Exact
 from polyzero.reports.measures.fairness import Level
 from polyzero.reports.measures.first_moves import FirstMove
@@ -23,10 +23,10 @@ def doubts(
     borne_out = exact is not None and exact.value is not None and not _contradicts(top, first_moves, exact)
     found: dict[Doubt, bool] = {
         "untrained": steps == 0,
-        "untested": depth.random is None,
-        "random": depth.random is not None and depth.random.edge.low <= 0,
+        "untested": depth.random is None or any(map(_too_short, (depth.random, depth.rollouts))),
+        "random": _not_won(depth.random),
         # In a small game rollouts play as well as anything, which is no fault of a bot that gets the exact result.
-        "rollouts": depth.rollouts is not None and depth.rollouts.edge.low <= 0 and not borne_out,
+        "rollouts": _not_won(depth.rollouts) and not borne_out,
         "solver": exact is not None and _contradicts(top, first_moves, exact),
         "misjudged": _misjudges(top, first_moves),
         "few": top.games < ENOUGH_GAMES,
@@ -35,6 +35,15 @@ def doubts(
         "unsettled": top.favoured is not None and any(low.favoured not in (None, top.favoured) for low in levels),
     }
     return [doubt for doubt, holds in found.items() if holds]
+
+
+def _too_short(duel: Duel | None) -> bool:
+    """Whether the bot was ahead, but in too few games to tell."""
+    return duel is not None and duel.edge.low <= 0 < duel.edge.mean and duel.edge.games < ENOUGH_GAMES
+
+
+def _not_won(duel: Duel | None) -> bool:
+    return duel is not None and duel.edge.low <= 0 and not _too_short(duel)
 
 
 def _misjudges(top: Level, first_moves: list[FirstMove]) -> bool:

@@ -1,19 +1,27 @@
-"""What the solver proves of the start."""
+"""What the solver proves of the start. It works in a process of its own, on a core that the games leave idle."""
 
+import logging
 import math
-from collections.abc import Callable
+import multiprocessing
+import signal
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
 
+import psutil
+
 from polyzero.games.game import Game
+from polyzero.games.identity import GameParcel
 from polyzero.games.position import Position
 from polyzero.reports.clock import Clock
 from polyzero.search.solver import Solver, solvable
 
-#: A game whose tree has more than about 10 to this power lines is only searched for short wins, and not for long.
+#: A game whose tree has more than about 10 to this power lines is only searched for short wins, for this share of time.
 _HOPELESS, _SHORT_SEARCH = 30, 0.3
-_GIGABYTES = 1.0
-_LEAST_SECONDS = 0.5  # enough for a toy game, even if compiling the solver took all its time
+_MOST_GIGABYTES = 2.0
+_FIRST_LOOK, _HANDOVER = 0.5, 0.5  # seconds: enough for a toy game, and for a process to send its answer
 
 
 @dataclass(frozen=True)
@@ -23,21 +31,51 @@ class Exact:
     no_win_within: int = 0  # decisions in which the first player has been shown to force no win
 
 
-def exact_results(game: Game, seconds: float, tick: Callable[[], None]) -> Exact | None:
-    """None for a game that is not of the solver's kind. `tick` is called often."""
+@contextmanager
+def solving(game: Game, clock: Clock) -> Iterator[Callable[[], Exact | None]]:
+    """Gives a function that waits for the result, until the clock ends. That is None for a game of another kind."""
     if not solvable(game) or game.has_chance:
-        return None
-    end, solver, start = Clock.of(seconds), Solver(game, _GIGABYTES), Position.start(game)
-    clock = Clock.of(max(end.left, _LEAST_SECONDS))
-    if game.profile.length * math.log10(max(game.profile.branching, 1)) > _HOPELESS:
-        return _short_wins(solver, start, clock.part(_SHORT_SEARCH), tick)
-    solution = solver.solve(start, seconds=clock.left, on_progress=lambda _: tick())
+        yield lambda: None
+        return
+    first_look = _solve(game, _FIRST_LOOK)
+    if len(first_look.moves) == len(Position.start(game).legal):
+        yield lambda: first_look
+        return
+    with multiprocessing.get_context("spawn").Pool(1, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+        end = clock.part(_SHORT_SEARCH).end if _is_hopeless(game) else clock.end
+        answer = pool.apply_async(_solve_apart, (GameParcel.of(game), end - _HANDOVER))
+
+        def result() -> Exact:
+            while not answer.ready() and not clock.overdue():
+                answer.wait(0.1)
+            found = [first_look, answer.get()] if answer.ready() else [first_look]
+            return max(found, key=lambda exact: (len(exact.moves), exact.no_win_within))
+
+        yield result
+
+
+def _solve_apart(parcel: GameParcel, end: float) -> Exact:
+    logging.disable()  # what there is to say of the game has been said
+    game = parcel.open()
+    Solver(game)  # loads the compiled code, before the time left is counted
+    return _solve(game, end - time.monotonic())
+
+
+def _solve(game: Game, seconds: float) -> Exact:
+    solver, start = Solver(game, min(_MOST_GIGABYTES, psutil.virtual_memory().available / 2e9)), Position.start(game)
+    if _is_hopeless(game):
+        return _short_wins(solver, start, Clock.of(seconds))
+    solution = solver.solve(start, seconds=seconds)
     return Exact(solution.value, _settled(solution.moves))
 
 
-def _short_wins(solver: Solver, start: Position, clock: Clock, tick: Callable[[], None]) -> Exact:
+def _is_hopeless(game: Game) -> bool:
+    return game.profile.length * math.log10(max(game.profile.branching, 1)) > _HOPELESS
+
+
+def _short_wins(solver: Solver, start: Position, clock: Clock) -> Exact:
     for depth in count(1):
-        solution = solver.solve(start, seconds=clock.left, depth=depth, on_progress=lambda _: tick())
+        solution = solver.solve(start, seconds=clock.left, depth=depth)
         if solution.value is not None or solution.limit != "depth" or depth >= start.game.spec.move_limit:
             break
     ruled_out = 0 if solution.value is not None or start.game.spec.scored else depth - 1

@@ -9,7 +9,12 @@ from polyzero.reports.measures import depth, shape
 from polyzero.reports.page import boards, plots
 from polyzero.reports.report import Report
 
-SECONDS_A_VARIANT = 2.5  # to keep back for drawing
+_SECONDS_A_VARIANT, _SPARE_SECONDS, _SPARE_SHARE = 3.0, 1.5, 0.02
+
+
+def seconds_to_keep(seconds: float, variants: int) -> float:
+    """How much of a report's time to keep back for drawing it, with some to spare on a busy machine."""
+    return _SECONDS_A_VARIANT * variants + _SPARE_SECONDS + _SPARE_SHARE * seconds
 
 
 def render(report: Report, question: str | None = None) -> str:

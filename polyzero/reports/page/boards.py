@@ -23,6 +23,7 @@ _ATTRIBUTES = re.compile(
 )
 _REFERENCE = re.compile(r"url|\\", re.IGNORECASE)  # a paint may not point outside the page
 _MARGIN = 0.12
+_ZOOM, _LENGTHS = 100, ("x", "y", "font-size", "stroke-width", "letter-spacing")
 _WORST, _EVEN, _BEST = np.array([[214, 110, 84], [250, 247, 240], [92, 160, 212]])
 _FILM_SECONDS, _LEAST_FRAMES, _MOST_FRAMES = 0.4, 12, 200
 
@@ -89,7 +90,7 @@ def film(game: Game, sample: Sample) -> Film:
                 "shapes": [numbers.setdefault(shape, len(numbers)) for shape in shapes],
                 "diagram": "" if shapes else views.diagram(positions[ply]),
                 "caption": _caption(positions, ply),
-                "notes": " · ".join(f"{label}: {value}" for label, value in scene.notes) if shapes else "",
+                "notes": "\n".join(f"{label}: {value}" for label, value in scene.notes) if shapes else "",
             }
         )
     return Film(list(numbers), frames, _traces(np.array(sample.outlook), game.spec.scored))
@@ -98,12 +99,18 @@ def film(game: Game, sample: Sample) -> Film:
 def _picture(scene: Scene) -> Picture:
     left, top, right, bottom = scene.bounds if np.isfinite(scene.bounds).all() else (0, 0, 1, 1)
     box = (left - _MARGIN, top - _MARGIN, right - left + 2 * _MARGIN, bottom - top + 2 * _MARGIN)
-    shapes = [
-        Shape(shape["tag"], tuple(filter(_is_safe, shape["attributes"].items())), shape.get("text", ""))
-        for shape in scene.shapes
-        if shape["tag"] in _TAGS
-    ]
+    shapes = [_shape(**shape) for shape in scene.shapes if shape["tag"] in _TAGS]
     return Picture(" ".join(f"{side:.3f}" for side in box), shapes)
+
+
+def _shape(tag: str, attributes: dict[str, Any], text: str = "") -> Shape:
+    """Text is set large and scaled down, since browsers round the height of a font that is under a pixel."""
+    if tag == "text":
+        larger = {
+            name: round(attributes[name] * _ZOOM, 1) for name in _LENGTHS if isinstance(attributes.get(name), float)
+        }
+        attributes = {**attributes, **larger, "transform": f"{attributes.get('transform', '')} scale({1 / _ZOOM})"}
+    return Shape(tag, tuple(filter(_is_safe, attributes.items())), text)
 
 
 def _is_safe(attribute: tuple[str, Any]) -> bool:

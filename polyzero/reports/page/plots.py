@@ -5,6 +5,7 @@ import io
 import warnings
 from collections.abc import Callable, Sequence
 from functools import wraps
+from itertools import cycle, islice
 from typing import Any, Concatenate, ParamSpec
 
 import matplotlib
@@ -22,7 +23,8 @@ from polyzero.reports.units import Unit, gain_unit, result_unit
 
 P = ParamSpec("P")
 
-SEAT_COLORS = ("#2b6a99", "#d08a1d", "#b5432f", "#3f8f58", "#8a5bb5", "#2a9d99", "#6b6457", "#c2578f")
+_COLORS = {"blue": "#2b6a99", "yellow": "#d9a01d", "red": "#b5432f", "green": "#3f8f58", "purple": "#8a5bb5"}
+_COLORS |= {"teal": "#2a9d99", "black": "#23272e", "white": "#b3aa96"}
 _MUTED, _RULE, _BARS = "#6b6457", "#ddd6c6", 24
 _STYLE: Any = {
     "text.parse_math": False,  # a dollar in a seat's name is a dollar
@@ -46,6 +48,12 @@ _STYLE: Any = {
 }
 
 
+def seat_colors(game: Game) -> list[str]:
+    """Seats that are all named for colours get those."""
+    names = [name.lower() for name in game.seats]
+    return [_COLORS[name] for name in (names if set(names) <= set(_COLORS) else islice(cycle(_COLORS), len(names)))]
+
+
 def _plot(draw: Callable[Concatenate[Axes, P], None]) -> Callable[P, str]:
     @wraps(draw)
     def image(*arguments: P.args, **keywords: P.kwargs) -> str:
@@ -62,9 +70,9 @@ def _plot(draw: Callable[Concatenate[Axes, P], None]) -> Callable[P, str]:
 @_plot
 def seats(axes: Axes, game: Game, levels: list[Level]) -> None:
     unit, places, lines = result_unit(game), np.arange(len(levels)), []
-    for seat in range(game.players):
+    for seat, color in enumerate(seat_colors(game)):
         aside = 0.07 * (seat - (game.players - 1) / 2)
-        lines.append(_points(axes, places + aside, [level.seats[seat] for level in levels], unit, seat))
+        lines.append(_points(axes, places + aside, [level.seats[seat] for level in levels], unit, color))
     if unit.suffix:
         axes.axhline(unit.offset, color=_MUTED, linewidth=0.8, linestyle="--")
     if game.players > 1:
@@ -89,7 +97,7 @@ def lengths(axes: Axes, games_by_length: dict[int, int]) -> None:
     shortest, longest = min(games_by_length), max(games_by_length)
     width = (longest - shortest) // _BARS + 1
     edges = (np.arange(shortest, longest + width + 1, width) - 0.5).tolist()
-    axes.hist(list(games_by_length), edges, weights=list(games_by_length.values()), color=SEAT_COLORS[0], rwidth=0.88)
+    axes.hist(list(games_by_length), edges, weights=list(games_by_length.values()), color=_COLORS["blue"], rwidth=0.88)
     axes.set(xlabel="decisions in a game", ylabel="games", xlim=(edges[0] - 2, edges[-1] + 2))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(6, integer=True))
@@ -97,15 +105,15 @@ def lengths(axes: Axes, games_by_length: dict[int, int]) -> None:
 
 def _gains(axes: Axes, game: Game, duels: list[Duel], ticks: list[str], across: str, what: str) -> None:
     unit = gain_unit(game)
-    _points(axes, np.arange(len(duels)), [duel.elo or duel.edge for duel in duels], unit, 0)
+    _points(axes, np.arange(len(duels)), [duel.elo or duel.edge for duel in duels], unit, _COLORS["blue"])
     axes.axhline(0, color=_MUTED, linewidth=0.8)
     _label(axes, ticks, across, f"{unit.suffix.strip() or unit.name} {what}")
 
 
-def _points(axes: Axes, places: np.ndarray, figures: Sequence[Estimate], unit: Unit, seat: int) -> Any:
+def _points(axes: Axes, places: np.ndarray, figures: Sequence[Estimate], unit: Unit, color: str) -> Any:
     low, mean, high = np.array([[unit.scale(end) for end in (f.low, f.mean, f.high)] for f in figures]).T
     reach = np.maximum([mean - low, high - mean], 0)
-    return axes.errorbar(places, mean, reach, marker="o", capsize=3, color=SEAT_COLORS[seat % len(SEAT_COLORS)])[0]
+    return axes.errorbar(places, mean, reach, marker="o", capsize=3, color=color)[0]
 
 
 def _label(axes: Axes, ticks: list[str], across: str, up: str) -> None:
