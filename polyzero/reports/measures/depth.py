@@ -100,7 +100,9 @@ def _duel(tester: Tester, sims: int, opponent: Player, clock: Clock) -> Duel | N
         return None
     game, player, opening_depth = tester.game, tester.at(sims), default_depth(tester.game)
     seats, alone = range(game.players), game.players == 1
-    lineups = [[player], [opponent]] if alone else [[player if s == own else opponent for s in seats] for own in seats]
+    lineups: list[list[Player]] = [[player if seat == own else opponent for seat in seats] for own in seats]
+    if alone:
+        lineups.append([opponent])
 
     def play(rounds: range, stop: Stop) -> list[tuple[object, np.ndarray]] | None:
         openings = random_openings(game, tester.fresh_seeds(len(rounds)), opening_depth)
