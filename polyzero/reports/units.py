@@ -18,7 +18,9 @@ class Unit:
     signed: bool = False
 
     def scale(self, value: float) -> float:
-        return self.offset + self.factor * value
+        """Among three or more players an interval can reach below the worst result, where a share cannot."""
+        scaled = self.offset + self.factor * value
+        return max(scaled, 0.0) if self.suffix == "%" else scaled
 
     def one(self, value: float) -> str:
         return self._number(value, abs(value)) + self.suffix

@@ -19,6 +19,7 @@ from polyzero.reports.measures.first_moves import FirstMove
 from polyzero.reports.measures.shape import low_point
 from polyzero.reports.self_play import MARGIN, Games, canonical, near_best
 from polyzero.reports.stories import Story
+from polyzero.reports.units import Unit
 from polyzero.search.summary import empty_summary
 
 WON = Duel(32, "random", Estimate(0.9, 0.8, 1.0, 100), None, None)
@@ -131,6 +132,12 @@ def test_for_one_player_a_little_is_told_from_a_lot():
 def test_a_comeback_is_measured_for_the_winner():
     outlook = np.array([[0, 0], [0.7, -0.7], [-1, 1]])
     assert low_point(story(0, [-1, 1], [[], []], outlook)) == pytest.approx(-0.7)
+
+
+def test_a_share_is_never_shown_below_zero_but_a_change_in_one_is():
+    one_of_three, figure = Unit("points", 200 / 3, 100 / 3, "%", digits=0), Estimate(-0.3, -0.6, 0.1, 15)
+    assert one_of_three(figure) == "13% (0 to 40)"
+    assert one_of_three.change(figure).replace("\N{MINUS SIGN}", "-") == "-20 pts (-40 to +7)"
 
 
 def test_a_difference_is_less_sure_than_either_figure():
