@@ -5,7 +5,7 @@ import json
 import logging
 import math
 import shutil
-from dataclasses import asdict, astuple, dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -92,7 +92,7 @@ def _load(folder: Path) -> tuple[Counters, dict[str, np.ndarray]]:
     if any(hashlib.sha256(content).hexdigest() != state["sha256"][name] for name, content in files.items()):
         raise ValueError("a file has changed")
     counters = Counters(**state["counters"])
-    if counters.steps != int(folder.name) or not all(map(math.isfinite, astuple(counters))) or counters.samples < 0:
+    if counters.steps != int(folder.name) or counters.samples < 0 or not math.isfinite(counters.seconds):
         raise ValueError("the counters have changed")
     return counters, safetensors.numpy.load(files[TENSORS_FILE])
 
