@@ -7,6 +7,8 @@ import secrets
 import shutil
 import site
 import socket
+import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +20,7 @@ import psutil
 from filelock import FileLock
 
 from polyzero import signals
+from polyzero.cluster import janitor
 from polyzero.errors import UserError, clip
 from polyzero.files import cache_folder
 
@@ -52,6 +55,8 @@ def connect(address: str | None, workers: int | None) -> Iterator[None]:
         try:
             scratch = None if address else stack.enter_context(_scratch_folder())
             thread = stack.enter_context(ThreadPoolExecutor(1, initializer=signals.deafen_thread))
+            if scratch and os.name == "posix":  # Windows ends a process's descendants with it
+                stack.enter_context(thread.submit(_janitor, scratch).result())
             stack.callback(lambda: thread.submit(_stop).result())
             if scratch:
                 thread.submit(_start, scratch, workers or cores()).result()
@@ -63,6 +68,11 @@ def connect(address: str | None, workers: int | None) -> Iterator[None]:
             yield
         except ray.exceptions.RayError as error:
             raise UserError(f"Ray stopped working ({clip(error, 200)}). What was saved is whole.") from None
+
+
+def _janitor(scratch: Path) -> subprocess.Popen[bytes]:
+    command, nowhere = [sys.executable, "-P", janitor.__file__, str(scratch)], subprocess.DEVNULL
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=nowhere, stderr=nowhere, process_group=0)
 
 
 def _start(scratch: Path, workers: int) -> None:
@@ -90,15 +100,6 @@ def _stop() -> None:
     node, ray._private.worker._global_node = ray._private.worker._global_node, None
     ray.shutdown()
     if node and node.is_head():
-        family = [
-            psutil.Process(info.process.pid)
-            for infos in node.all_processes.values()
-            for info in infos
-            if info.process.poll() is None
-        ]
-        for process in [child for parent in family for child in parent.children(recursive=True)]:
-            with suppress(psutil.Error):
-                process.kill()
         node.kill_all_processes(check_alive=False, allow_graceful=False, wait=True)
 
 
@@ -128,7 +129,7 @@ def _refusal(address: str | None, error: Exception) -> str:
 
 @contextmanager
 def _scratch_folder() -> Iterator[Path]:
-    """Ray's home, logs and sockets. The folder of a process that was killed is removed by the next."""
+    """Ray's home, logs and sockets. One that outlived its janitor, as in a power cut, is removed now."""
     temp = Path(tempfile.gettempdir())
     if os.name == "posix" and len(bytes(temp)) > _LONGEST_TEMP_PATH:
         temp = Path("/tmp")

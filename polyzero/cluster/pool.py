@@ -126,6 +126,11 @@ class Pool:
         self._dispatch()
         return results
 
+    def close(self) -> None:
+        """Free the CPUs. Leaving `connect` does so too."""
+        while self._seats:
+            self._ray.kill(self._seats.pop().actor)
+
     @property
     def _placed(self) -> list[_Seat]:
         return [seat for seat in self._seats if seat.machine]
