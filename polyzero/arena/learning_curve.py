@@ -10,6 +10,7 @@ from polyzero.arena.statistics import Estimate
 from polyzero.bots.locate import checkpoints, read_bot
 from polyzero.bots.specs import PlayerSpec
 from polyzero.errors import UserError
+from polyzero.paths import user_path
 
 log = logging.getLogger(__name__)
 
@@ -17,7 +18,7 @@ log = logging.getLogger(__name__)
 def checkpoint_players(key: str, run: str) -> list[PlayerSpec]:
     """A player for each whole checkpoint of the run that the user named with `key=run`, the oldest first."""
     players = []
-    for folder in checkpoints(Path(run).expanduser()):
+    for folder in checkpoints(user_path(key, run)):
         try:
             players.append(PlayerSpec(key, str(folder), "bot", bot=read_bot(key, folder)))
         except UserError as error:

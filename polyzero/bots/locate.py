@@ -7,6 +7,7 @@ from polyzero.errors import UserError, suggest
 from polyzero.files import bundled
 from polyzero.games.game import Game
 from polyzero.network.bot_file import BotFile
+from polyzero.paths import user_path
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +23,7 @@ def checkpoints(run: Path) -> list[Path]:
 
 def read_bot(key: str, given: str | Path) -> BotFile:
     """The bot in an exported file, a checkpoint, or a run's latest checkpoint that is whole."""
-    path = Path(given).expanduser()
+    path = user_path(key, given)
     if not path.is_dir():
         return BotFile.read(key, given)
     if (path / BOT_FILE).exists():

@@ -68,7 +68,7 @@ class PlayerSpec:
                 f"{self.key}={self.name}: no bot ships for {game.name} with these options. Train one, or use mcts:1000."
             )
         bot.require_fit(game)
-        searcher = Searcher(game, bot.network, Style(exploration=bot.info.exploration, discount=bot.info.discount))
+        searcher = Searcher(game, bot.evaluate, Style(exploration=bot.info.exploration, discount=bot.info.discount))
         if self.sims is not None:
             return SearchPlayer(self.name, searcher, self.sims)
         require_range("sims", sims or 0, 0, MAX_SIMS)

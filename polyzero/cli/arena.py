@@ -17,6 +17,7 @@ from polyzero.cli.arena_tables import print_standings
 from polyzero.cli.keys import GameKeys
 from polyzero.cli.output import print_json
 from polyzero.errors import UserError, clip
+from polyzero.paths import user_path
 from polyzero.settings import setting
 
 if TYPE_CHECKING:
@@ -117,19 +118,19 @@ def _refuse_conflicts(keys: Keys) -> None:
 
 def _check_outputs(keys: Keys) -> None:
     """A file that cannot be written is better found before the games than after them."""
-    taken = {os.path.realpath(keys.positions): "positions"} if keys.positions else {}
+    taken = {user_path("positions", keys.positions).resolve(): "positions"} if keys.positions else {}
     for key in ("records", "pgn", "csv", "plot"):
         if not (given := getattr(keys, key)):
             continue
-        path = os.path.realpath(os.path.expanduser(given))  # noqa: PTH111 (pathlib raises on names that cannot exist)
-        nearest = next(place for place in (Path(path), *Path(path).parents) if os.path.exists(place))  # noqa: PTH110
-        fits = nearest.is_file() if nearest == Path(path) else nearest.is_dir()
+        path = user_path(key, given).resolve()
+        nearest = next(place for place in (path, *path.parents) if place.exists())
+        fits = nearest.is_file() if nearest == path else nearest.is_dir()
         if given == "-" or not fits or not os.access(nearest, os.W_OK):
             raise UserError(f"{key}={given}: cannot write it. Name a file in a folder that you can write to.")
         if path in taken:
             raise UserError(f"{key}={given}: {taken[path]}= names the same file. Give each its own.")
         taken[path] = key
-        setattr(keys, key, os.path.expanduser(given))  # noqa: PTH111
+        setattr(keys, key, str(user_path(key, given)))
 
 
 def _plan(keys: Keys, game: Game, players: list[PlayerSpec], rungs: int) -> Plan:

@@ -11,6 +11,7 @@ from polyzero.cli.keys import GameKeys
 from polyzero.cli.output import print_json, print_table
 from polyzero.errors import UserError
 from polyzero.files import write_output
+from polyzero.paths import user_path
 from polyzero.settings import setting
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ class Keys(GameKeys):
 def run(keys: Keys) -> None:
     bot = _checked_bot(keys)
     info = bot.info
-    path = Path(keys.to or f"{Path(info.game.name).name}.onnx").expanduser()
+    path = user_path("to", keys.to or f"{Path(info.game.name).name}.onnx")
     if path.suffix.lower() != ".onnx":
         meant = path / "bot.onnx" if path.is_dir() else f"{path}.onnx"
         raise UserError(f"to={keys.to}: a bot file's name ends in .onnx. Did you mean {meant}?")

@@ -4,6 +4,7 @@ A command is a module here with a docstring for its help, a dataclass `Keys` and
 inside `run`, so that `--help` is instant. One that parses for itself has `main(arguments)` instead.
 """
 
+import io
 import logging
 import os
 import sys
@@ -32,6 +33,9 @@ COMMANDS = {
 def main(arguments: list[str] | None = None) -> None:
     for pool in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(pool, "1")  # processes are the unit of parallelism, and idle threads spin
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a name may have letters that the console lacks
     _log_to_standard_error()
     try:
         _dispatch(sys.argv[1:] if arguments is None else arguments)

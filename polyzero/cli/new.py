@@ -12,6 +12,7 @@ from polyzero.cli.keys import CommonKeys
 from polyzero.cli.output import print_json
 from polyzero.errors import UserError, clip
 from polyzero.files import write_output
+from polyzero.paths import user_path
 from polyzero.settings import setting
 
 
@@ -41,11 +42,7 @@ def _free_path(given: str) -> Path:
         raise UserError(
             f"file={clip(given, 300)}: a game is a Python file. Did you mean {clip(given or 'game', 300)}.py?"
         )
-    try:
-        path = Path(given).expanduser()
-        taken = path.exists() or path.is_symlink()
-    except (OSError, RuntimeError) as error:
-        raise UserError(f"file={clip(given, 300)}: cannot write it ({getattr(error, 'strerror', error)}).") from None
-    if taken:
+    path = user_path("file", given)
+    if path.exists() or path.is_symlink():
         raise UserError(f"file={given}: it exists already, and is left as it is. Pick another name.")
     return path

@@ -17,6 +17,7 @@ from polyzero.errors import UserError, clip, suggest
 from polyzero.files import bundled, decode, read_bytes
 from polyzero.games.game import Game
 from polyzero.games.options import resolve
+from polyzero.paths import user_path
 from polyzero.settings import convert
 
 ENTRY_POINT_GROUP = "polyzero.games"
@@ -37,7 +38,7 @@ def open_game(game: str, options: dict[str, Any], *, read_files: bool) -> Game:
     given, path = dict(options), None
     swap = convert("swap", given.pop("swap", False), bool)
     if is_file(game):
-        path = Path(game).expanduser().resolve()
+        path = user_path("game", game).resolve()
         name, module = path.stem, _import_file(game, path)
     elif game in built_in():
         config = yaml.safe_load(built_in()[game].read_text("utf-8"))["game"]

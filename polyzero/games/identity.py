@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from polyzero.games.catalog import is_file, open_game
 from polyzero.games.game import Game
 
 _RULES = ("setup", "start", "legal", "play", "stuck", "timeout", "observe")
+_MOST_DIFFERENCES = 8  # in options, so that a message stays short
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class GameId:
         kinds = {"name": str, "options": dict, "version": int, "swap": bool, "digest": str}
         if not isinstance(data, dict) or not all(isinstance(data.get(key), kind) for key, kind in kinds.items()):
             raise ValueError("its game is not described")
+        json.dumps(data["options"], allow_nan=False)  # Python reads NaN and 1e999, which it cannot write again
         return cls(**{key: data[key] for key in kinds})
 
     def to_json(self) -> dict[str, Any]:
@@ -60,7 +63,7 @@ class GameId:
             f"game.{clip(key)}={clip(mine.get(key), 40)}, not {clip(other.options.get(key), 40)}"
             for key in {**mine, **other.options}
             if mine.get(key) != other.options.get(key)
-        ]
+        ][:_MOST_DIFFERENCES]
         if self.swap != other.swap:
             found.append(f"swap={self.swap}, not {other.swap}".lower())
         if self.version != other.version:

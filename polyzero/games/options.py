@@ -7,6 +7,7 @@ from typing import Any
 from polyzero.errors import RulesError, UserError, clip, suggest
 from polyzero.files import read_text
 from polyzero.kit.spec import FileText
+from polyzero.paths import user_path
 from polyzero.settings import convert
 
 MAX_FILE_BYTES = 65_536
@@ -41,7 +42,7 @@ def resolve(module: ModuleType, given: dict[str, Any], *, read_files: bool) -> d
             raise UserError(f"{key}={clip(value)}: the game has no such option. {suggest(name, [*kinds, 'swap'])}")
         if kinds[name] is FileText:
             is_path = read_files and value and "\n" not in str(value)
-            values[name] = read_text(key, str(value), MAX_FILE_BYTES) + "\n" if is_path else str(value)
+            values[name] = read_text(key, user_path(key, str(value)), MAX_FILE_BYTES) + "\n" if is_path else str(value)
         else:
             values[name] = convert(key, value, kinds[name])
     return values

@@ -9,6 +9,7 @@ from polyzero.errors import UserError, clip
 from polyzero.files import read_text
 from polyzero.games.game import Game
 from polyzero.games.position import Position
+from polyzero.paths import user_path
 from polyzero.progress import Progress
 
 log = logging.getLogger(__name__)
@@ -32,7 +33,7 @@ class Line:
 def read_positions(game: Game, key: str, path: str | Path, seed: int = 0) -> list[Line]:
     """The positions in the file that the user named with `key=path`, where `-` is standard input."""
     where = f"{key}={clip(path, 300)}"
-    entries, reader, lines = _entries(where, read_text(key, path)), _Reader(game, seed), list[Line]()
+    entries, reader, lines = _entries(where, read_text(key, user_path(key, path))), _Reader(game, seed), list[Line]()
     with Progress("Reading positions", len(entries)) as progress:
         for number, moves, comment in entries:
             lines.append(Line(number, reader.position(f"{where}, line {number}", moves), comment))

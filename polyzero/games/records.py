@@ -13,6 +13,7 @@ from polyzero.games.game import Game
 from polyzero.games.identity import GameId
 from polyzero.games.layout import MAX_MOVE_LIMIT, MAX_PLAYERS
 from polyzero.games.position import Position
+from polyzero.paths import user_path
 
 FORMAT = 1
 
@@ -58,7 +59,7 @@ class Record:
             raise UserError(f"this record has format {clip(data['format'])}, newer than this polyzero. Upgrade it.")
         try:
             return _from_json(data)
-        except (ValueError, OverflowError) as error:
+        except (ValueError, OverflowError, RecursionError) as error:
             raise UserError(f"this record is damaged: {error}.") from None
 
     def to_json(self, **notes: Any) -> str:
@@ -102,7 +103,7 @@ class Record:
 def read_records(key: str, path: str | Path) -> list[Record]:
     """All the records in the file that the user named with `key=path`, one a line."""
     records = []
-    for number, line in enumerate(read_text(key, path).split("\n"), 1):
+    for number, line in enumerate(read_text(key, user_path(key, path)).split("\n"), 1):
         if line.strip():
             try:
                 records.append(Record.parse(line))

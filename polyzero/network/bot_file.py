@@ -5,15 +5,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from polyzero.errors import UserError, clip
 from polyzero.files import read_bytes
 from polyzero.games.game import Game
 from polyzero.games.identity import GameId
-from polyzero.network.evaluator import INPUT, OUTPUTS, OnnxEvaluator
+from polyzero.network.evaluator import OnnxEvaluator
 from polyzero.network.shape import KINDS, Shape
+from polyzero.paths import user_path
 
 FORMAT = 1
 MAX_BYTES = 2**29
+MAX_METADATA_LETTERS = 2**20
+_LARGEST_OUTPUT = 1e18  # the search adds outputs up in float32
 _KEY = "polyzero"
 
 
@@ -49,19 +54,23 @@ class BotFile:
 
     @classmethod
     def read(cls, key: str, path: str | Path) -> "BotFile":
+        if (file := user_path(key, path)).is_file() and file.stat().st_size > MAX_BYTES:  # known without reading it
+            raise UserError(f"{key}={path}: the file is larger than the limit of {MAX_BYTES:,} bytes.")
         return cls.parse(f"{key}={path}", read_bytes(key, path, MAX_BYTES))
 
     @classmethod
     def parse(cls, label: str, model: bytes) -> "BotFile":
         try:
             network = OnnxEvaluator(model)
+            text = network.session.get_modelmeta().custom_metadata_map.get(_KEY)
         except Exception:  # ONNX Runtime's errors share no narrower base
             raise UserError(
                 f"{label}: this is not a whole ONNX model. It may be cut off, or another kind of file."
             ) from None
-        text = network.session.get_modelmeta().custom_metadata_map.get(_KEY)
         if text is None:
             raise UserError(f"{label}: this is an ONNX model, but not a polyzero bot.")
+        if len(text) > MAX_METADATA_LETTERS:
+            raise UserError(f"{label}: its description is longer than the limit of {MAX_METADATA_LETTERS:,} letters.")
         try:
             return cls(label, model, _parse_info(label, json.loads(text)), network)
         except UserError:
@@ -76,18 +85,28 @@ class BotFile:
         """Refuse a game that this bot was not trained for."""
         if differences := self.info.game.differences(game):
             raise UserError(f"{self.label}: this bot was trained for {'; '.join(differences)}.")
-        session = self.network.session
-        inputs = [(given.name, given.type, given.shape[1:]) for given in session.get_inputs()]
-        outputs = [(given.name, given.type) for given in session.get_outputs()]
-        if inputs != [(INPUT, "tensor(float)", [game.observation_size])] or outputs != [
-            (o, "tensor(float)") for o in OUTPUTS
-        ]:
+        answers = self._run(np.zeros((1, game.observation_size), np.float32))
+        found = [(getattr(answer, "dtype", None), getattr(answer, "shape", None)) for answer in answers]
+        if found != [(np.float32, (1, game.actions)), (np.float32, (1, game.players))]:
             raise UserError(f"{self.label}: the network's inputs and outputs do not fit {game.name}.")
+
+    def evaluate(self, observations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The network as an `Evaluator` whose answers are safe to give to compiled code."""
+        logits, values = self._run(observations)
+        if not all(np.abs(answer).max(initial=0) <= _LARGEST_OUTPUT for answer in (logits, values)):
+            raise UserError(f"{self.label}: the network answers with numbers that are huge or not finite.")
+        return logits, values
+
+    def _run(self, observations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        try:
+            return self.network(observations)
+        except Exception as error:
+            raise UserError(f"{self.label}: the network fails on this game ({clip(error, 300)}).") from None
 
 
 def _parse_info(label: str, data: Any) -> BotInfo:
     if data["format"] > FORMAT:
-        raise UserError(f"{label}: this bot has format {data['format']}, and is newer than this polyzero. Upgrade it.")
+        raise UserError(f"{label}: this bot has format {clip(data['format'])}, newer than this polyzero. Upgrade it.")
     net, search = data["net"], data["search"]
     if net["kind"] not in KINDS or not isinstance(data["origin"], dict):
         raise ValueError("its network or origin is of an unknown kind")

@@ -23,7 +23,11 @@ class OnnxEvaluator:
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.enable_mem_pattern = False  # it would keep a plan for every batch size
         options.log_severity_level = 4
-        self.session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+        # A model may name files to take weights from. They are looked for where there can be none.
+        options.add_session_config_entry("session.model_external_initializers_file_folder_path", __file__)
+        options.add_session_config_entry("session.load_model_format", "ONNX")
+        # A fallback would announce itself on standard output.
+        self.session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"], enable_fallback=False)
 
     def __call__(self, observations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         logits, values = self.session.run(OUTPUTS, {INPUT: observations})

@@ -91,8 +91,5 @@ def _borrowed(spec: PlayerSpec, bot: BotFile, game: Game) -> tuple[PlayerSpec, s
         relabelled.require_fit(game)
     except UserError:
         return None
-    logits, values = bot.network(np.zeros((1, game.observation_size), np.float32))
-    if (logits.size, values.size) != (game.actions, game.players):
-        return None
     trained_for = "; ".join(bot.info.game.differences(game))
     return replace(spec, bot=relabelled), f"The network was trained for {trained_for}. It plays all the same."

@@ -4,12 +4,12 @@ import sys
 import textwrap
 from collections.abc import Sequence
 from difflib import get_close_matches
-from pathlib import Path
 
 from polyzero.errors import UserError, clip
 from polyzero.files import write_output
 from polyzero.games import views
 from polyzero.games.records import Record
+from polyzero.paths import user_path
 from polyzero.play.levels import Level
 from polyzero.play.opponent import Opponent
 from polyzero.play.session import Session, ending, outcome, sides
@@ -119,7 +119,7 @@ class Terminal:
         if not path:
             raise UserError("Name a file too, as in: save game.json")
         players = [f"{self.opponent.name} ({level.name})" if level else "human" for level in self.seats]
-        write_output("save", Path(path).expanduser(), Record.of(self.session.position, players).to_json().encode())
+        write_output("save", user_path("save", path), Record.of(self.session.position, players).to_json().encode())
         print(f"Saved {path}.")
 
     def _correction(self, line: str) -> str:
