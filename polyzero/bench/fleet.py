@@ -1,0 +1,71 @@
+"""Workers on Ray with the learner paused: what they make, and what it costs to keep them busy. This is wall time."""
+
+import time
+from dataclasses import dataclass
+
+from polyzero.bench.subject import Subject
+from polyzero.cluster import Pool
+from polyzero.errors import UserError
+from polyzero.progress import Progress
+from polyzero.selfplay.crew import PATIENCE, Crew, hire
+from polyzero.training.replay import LEAST_WINDOW, Replay
+
+_WAIT_SECONDS = 0.25
+
+
+@dataclass
+class Output:
+    """Each figure is for all the workers together: a total at first, and in the end for a second of wall time."""
+
+    games: float = 0
+    samples: float = 0
+    simulations: float = 0
+    worker_cpu: float = 0  # seconds; well below the number of workers, they are waiting for cores
+    learner_cpu: float = 0  # seconds spent on sending weights and jobs, and on storing samples
+    sample_bytes: float = 0
+    weight_bytes: float = 0  # at most, since in a run several jobs may share one version
+
+
+def measure_fleet(subject: Subject, workers: int, address: str | None, seconds: float) -> Output:
+    progress = Progress(f"Timing workers={workers}", seconds)
+    with progress, hire(subject.game, subject.plan, workers, address) as crew:
+        assert isinstance(crew, Pool)
+        _warm_up(subject, crew, workers, progress)
+        return _stream(subject, crew, seconds, progress)
+
+
+def _warm_up(subject: Subject, pool: Pool, workers: int, progress: Progress) -> None:
+    """Wait until every worker has started, compiled and done a job."""
+    deadline = time.monotonic() + PATIENCE
+    while pool.workers < workers:
+        if time.monotonic() > deadline:
+            raise UserError(f"workers={workers}: only {pool.workers} found a CPU in {PATIENCE:.0f} s. Ask for fewer.")
+        pool.collect(_WAIT_SECONDS)
+        progress.update(0, "starting")
+    for _ in range(workers):
+        pool.submit(subject.warm_up(), pool.share(subject.weights()))
+    answers = 0
+    while answers < workers:
+        answers += len(pool.collect(_WAIT_SECONDS))
+        progress.update(0, "warming up")
+
+
+def _stream(subject: Subject, crew: Crew, seconds: float, progress: Progress) -> Output:
+    """The clock stops as a job comes in, so that little work is left uncounted."""
+    total, replay, model_bytes = Output(), Replay(subject.game, LEAST_WINDOW, 1.0), len(subject.weights().model)
+    elapsed, began, cpu_began = 0.0, time.monotonic(), time.process_time()
+    while elapsed < seconds:
+        while crew.room:
+            crew.submit(subject.job(), crew.share(subject.weights()))
+        for harvest in crew.collect(_WAIT_SECONDS):
+            replay.add(harvest.samples)
+            total.games += len(harvest.lengths)
+            total.samples += len(harvest.samples)
+            total.simulations += harvest.simulations
+            total.worker_cpu += harvest.cpu_seconds
+            total.sample_bytes += harvest.samples.nbytes + harvest.returns.nbytes + harvest.lengths.nbytes
+            total.weight_bytes += model_bytes
+            elapsed = time.monotonic() - began
+        progress.update(elapsed)
+    total.learner_cpu = time.process_time() - cpu_began
+    return Output(**{name: amount / elapsed for name, amount in vars(total).items()})

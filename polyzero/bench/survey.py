@@ -1,0 +1,53 @@
+"""All the figures of `polyzero bench`, as its JSON has them."""
+
+from dataclasses import asdict
+from typing import Any
+
+from polyzero.bench import workloads
+from polyzero.bench.breakdown import shares
+from polyzero.bench.fleet import measure_fleet
+from polyzero.bench.hardware import hardware
+from polyzero.bench.subject import Subject
+from polyzero.bench.timing import Rate, measure
+from polyzero.progress import Progress
+
+_GAMES = 1024  # in the environment's batch
+_BREAKDOWN_SHARE = 0.2  # of the time
+
+
+def survey(subject: Subject, seconds: float, workers: list[int], address: str | None) -> dict[str, Any]:
+    """This process is measured for `seconds`, and then each number of `workers` for as long again."""
+    rates, parts = _one_process(subject, seconds)
+    fleets = [{"workers": size, **asdict(measure_fleet(subject, size, address, seconds))} for size in workers]
+    return {
+        "game": subject.game.name,
+        "options": subject.game.options,
+        "net": asdict(subject.config.net),
+        "sims": subject.sims,
+        "games_at_once": subject.plan.games,
+        "batch": subject.batch,
+        "reuse": subject.reuse,
+        "rates": {name: asdict(rate) for name, rate in rates.items()},
+        "self_play_shares": parts,
+        "workers_per_learner": rates["training_samples"].median / (subject.reuse * rates["decisions"].median),
+        "ray": fleets,
+        "hardware": hardware(),
+    }
+
+
+def _one_process(subject: Subject, seconds: float) -> tuple[dict[str, Rate], dict[str, float]]:
+    rates, done, seed = dict[str, Rate](), 0.0, subject.config.seed
+    with Progress("Measuring", 1) as progress:
+        env, self_play = workloads.scattered(subject.game, _GAMES, seed), workloads.self_play(subject)
+        for share, work in (
+            (0.05, workloads.steps(env, seed)),
+            (0.05, workloads.observations(env)),
+            (0.1, workloads.rollouts(subject.game, env.states.copy(), seed)),
+            (0.1, workloads.bare_search(subject)),
+            (0.3, self_play),
+            (0.05, workloads.evaluations(subject, env)),
+            (0.15, workloads.training(subject)),
+        ):
+            rates |= measure(work, share * seconds)
+            progress.update(done := done + share)
+        return rates, shares(self_play, _BREAKDOWN_SHARE * seconds)
