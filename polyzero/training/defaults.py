@@ -36,8 +36,8 @@ def resolved(given: TrainConfig, game: Game, stored: dict[str, Any]) -> TrainCon
     # A dearer sample is used more often, which keeps learning at about a third of the time.
     _fill(config.learner, batch=256 if dense else 128, reuse=round(max(2, 0.6 * sims**0.55), 1))
     _fill(config.selfplay, games=128 if dense else 48, wander=round(min(0.1, 2 / max(game.profile.length, 1)), 3))
-    # The game's own count is a crutch, for as far as real results are missing.
-    _fill(config.selfplay, hint=round(0.1 * (1 - game.profile.decisive), 3))
+    # The game's own count matters most where real results are missing.
+    _fill(config.selfplay, hint=round(0.1 - 0.06 * game.profile.decisive, 3))
     _fill(config.learner, capacity=min(1_000_000, _REPLAY_BYTES // sample_bytes))
     if config.search.discount != 1 and not game.spec.scored:
         raise UserError(f"search.discount={config.search.discount}: only a game with a score is discounted. Use 1.")
