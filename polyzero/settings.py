@@ -3,7 +3,8 @@
 import dataclasses
 import math
 import typing
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from difflib import get_close_matches
 from types import UnionType
 from typing import Any
 
@@ -34,11 +35,11 @@ def read_setting(schema: Any, key: str, value: Any) -> Any:
     """The checked value of one setting of `schema`."""
     known = {name: (kind, field.metadata) for name, kind, field in declared(schema)}
     if key not in known:
-        raise UserError(f"{clip(key)}={clip(value)}: there is no such key. {suggest(key, known)}")
+        raise UserError(f"{clip(key)}={clip(value)}: there is no such key. {_hint(schema, key, value, known)}")
     kind, limits = known[key]
     value = convert(key, value, kind)
     if value is not None and limits["within"]:
-        require_range(key, value, *limits["within"])
+        require_range(key, int(value) if value % 1 == 0 else value, *limits["within"])
     if value is not None and limits["choices"] and value not in limits["choices"]:
         raise UserError(f"{key}={clip(value)}: there is no such choice. {suggest(value, limits['choices'])}")
     return value
@@ -61,6 +62,14 @@ def convert(key: str, value: Any, kind: Any) -> Any:
             return converted
     wanted = " or ".join(_WANTED[choice] for choice in choices if choice in _WANTED)
     raise UserError(f"{key}={clip(value)}: must be {wanted or 'of a type that options can have'}.")
+
+
+def _hint(schema: Any, key: str, value: Any, known: Collection[str]) -> str:
+    """A key that is like none of a command's own is most often one of the game's options."""
+    takes_a_game = any(field.name == "game" for field in dataclasses.fields(schema))
+    if takes_a_game and key.isidentifier() and not get_close_matches(key.lower(), known, cutoff=0.7):
+        return f"{suggest(key, known)}\nA game's option is written game.{clip(key)}={clip(value)}."
+    return suggest(key, known)
 
 
 def _attempt(value: Any, kind: Any) -> Any:

@@ -28,7 +28,9 @@ if TYPE_CHECKING:
 @dataclass
 class Keys(PositionKeys):
     bot: str | None = setting(None, "any player: a run, a bot file, shipped, mcts:N, perfect, greedy or random")
-    sims: int | None = setting(None, "simulations for each position, if not the bot's own number")
+    sims: int | None = setting(
+        None, "simulations for each position, if not the bot's own number", within=(0, 10_000_000)
+    )
     top: int = setting(8, "how many moves a table shows", within=(1, 65_535))
     record: str | None = setting(None, "a file of recorded games, whose mistakes the bot marks")
     mistake: float = setting(0.5, "the loss of value that makes a move a mistake", within=(1e-6, 1e9))

@@ -35,6 +35,8 @@ class Keys(GameKeys):
 def run(keys: Keys) -> None:
     from polyzero.bots.specs import PlayerSpec, game_for
 
+    if keys.format == "json" and keys.ui != "web":
+        raise UserError(f"format=json: ui={keys.ui} is a dialogue in plain text. Leave it out.")
     bot = PlayerSpec.parse("bot", keys.bot)
     to_choose = keys.ui == "web" and not (keys.game or keys.options or keys.seats or bot.bot)
     game = None if to_choose else game_for(keys.game, keys.options, [bot])
