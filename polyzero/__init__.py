@@ -1,6 +1,7 @@
 """AlphaZero for newly invented games.
 
-The names here and in `polyzero.kit` are the public API. They load on first use, so importing polyzero is instant.
+The names here, in `polyzero.kit` and in `polyzero.adapters` are the public API, and docs/python.md lists their public
+members. The names here load on first use, so importing polyzero is instant.
 """
 
 from importlib import import_module

@@ -55,7 +55,11 @@ class Profile:
 
 
 class Game:
-    """Rules and options, ready to be played. Get one from `load_game`; nothing is compiled until it is needed."""
+    """Rules and options, ready to be played. Get one from `load_game`; nothing is compiled until it is needed.
+
+    Public are `name`, `options`, `swap`, `description`, `seats`, `players`, `actions`, `observation_size` and
+    `has_chance`. The other members serve polyzero's own layers.
+    """
 
     def __init__(
         self, name: str, module: ModuleType, options: dict[str, Any], swap: bool = False, path: Path | None = None
