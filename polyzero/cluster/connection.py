@@ -78,6 +78,8 @@ def _janitor(scratch: Path) -> subprocess.Popen[bytes]:
 def _start(scratch: Path, workers: int) -> None:
     private = {"HOME": str(scratch), "USERPROFILE": str(scratch), "PYTHONUSERBASE": site.getuserbase()}
     private |= {"POLYZERO_CACHE": str(cache_folder().absolute()), "RAY_AUTH_TOKEN": _TOKEN}
+    # Ray runs its workers at niceness 15, where any other busy program starves them.
+    private["RAY_worker_niceness"] = os.environ.get("RAY_worker_niceness", "0")  # noqa: SIM112 (Ray's spelling)
     with _environment(private | _ONE_THREAD):
         sizes = {"num_cpus": workers, "object_store_memory": _OBJECT_STORE_BYTES}
         _init("local", include_dashboard=False, _temp_dir=str(scratch), **sizes)
