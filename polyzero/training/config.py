@@ -22,7 +22,7 @@ class SearchConfig:
     value_weight: float | None = setting(None, "gumbel: how far values move the policy (c_scale)", within=(0, 100))
     noise: float = setting(1.0, "the scale of Gumbel noise, or the share of Dirichlet noise", within=(0, 1))
     exploration: float = setting(1.5, "PUCT's constant", within=(0, 100))
-    discount: float | None = setting(None, "for each decision, in a game with a score", within=(0, 1))
+    discount: float | None = setting(None, "for each decision, in a game with a score", within=(0.01, 1))
 
 
 @dataclass
