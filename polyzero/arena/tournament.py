@@ -16,7 +16,6 @@ from polyzero.arena.referee import Referee, Staff, Tick, play_on_ray
 from polyzero.arena.tally import Results, Tally
 from polyzero.errors import UserError
 from polyzero.files import write_output
-from polyzero.games import faults
 from polyzero.games.game import Game
 from polyzero.progress import Progress
 
@@ -47,7 +46,7 @@ def hold(
     for number in range(len(plan.players)):
         referee.player(number)  # refuses one that does not fit the game
     tally = Tally(len(plan.players), plan.pairings, plan.games, bounded=not game.spec.scored)
-    with faults.guarded(game), ExitStack() as stack:
+    with ExitStack() as stack:
         journal = None
         if referee.recording:
             path = records or Path(stack.enter_context(tempfile.TemporaryDirectory())) / "records.jsonl"

@@ -79,14 +79,16 @@ def run(keys: Keys) -> None:
     from polyzero.arena.tournament import hold
     from polyzero.bots.specs import PlayerSpec, game_for
     from polyzero.files import write_output
+    from polyzero.games import faults
 
     rungs = checkpoint_players("run", keys.run) if keys.run else []
     players = [*rungs, *(PlayerSpec.parse("players", name) for name in keys.players)]
     game = game_for(keys.game, keys.options, players)
     if keys.pgn and not game.hook("pgn"):
         raise UserError(f"pgn={keys.pgn}: {game.name} has no PGN notation. Use records=FILE.")
-    plan = _plan(keys, game, players, len(rungs))
-    tally = hold(game, plan, workers=keys.workers, address=keys.ray.address, records=keys.records, pgn=keys.pgn)
+    with faults.guarded(game):
+        plan = _plan(keys, game, players, len(rungs))
+        tally = hold(game, plan, workers=keys.workers, address=keys.ray.address, records=keys.records, pgn=keys.pgn)
 
     standings = Standings(game, plan, tally)
     data, curve = standings.to_json(), LearningCurve(standings, len(rungs))

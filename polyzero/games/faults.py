@@ -27,7 +27,7 @@ def explained(game: Game, name: str | None = None) -> Iterator[None]:
         raise RulesError(str(error).replace(label(game), name)) from None
     except (UserError, OSError, MemoryError):
         raise
-    except Exception as error:  # compiled rules leave no frame in a traceback
+    except Exception as error:  # compiled rules do not always leave a frame that names their file
         if not game.path:
             raise
         raise RulesError(f"{name}: {type(error).__name__}: {clip(error, 300)}\n{advice(name)}") from error

@@ -40,7 +40,8 @@ def test_a_full_or_read_only_disk_stops_the_run_and_leaves_its_checkpoints_whole
     if not shutil.which("unshare") or subprocess.run([*MOUNTS, "true"]).returncode:
         pytest.skip("needs mount namespaces")
     (tmp_path / "disk").mkdir()
-    script = 'mount -t tmpfs -o size=500k none disk; "$@"; echo $?; cp -r disk/run .; mount -o remount,ro disk; "$@"; echo $?'
+    full = 'mount -t tmpfs -o size=500k none disk; "$@"; echo $?; cp -r disk/run .'
+    script = f'{full}; mount -o remount,ro disk; "$@"; echo $?'
     command = (*POLYZERO, "train", "game=tic_tac_toe", "workers=0", "run=disk/run", *TINY)
     with Command("sh", "-c", script, "sh", *command, program=MOUNTS, cwd=tmp_path) as filling:
         filling.wait()

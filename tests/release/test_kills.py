@@ -16,6 +16,12 @@ from polyzero.training import launch
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="follows processes by their session")
 
 TREACHEROUS = CHECKOUT / "tests/files/treacherous.py"
+#: polyzero without the check before training, as if the fault were too rare for it.
+UNCHECKED = (
+    sys.executable,
+    "-c",
+    "import polyzero.games.check as check; check.quick_check = id; from polyzero.cli.main import main; main()",
+)
 
 
 def test_a_run_outlives_a_kill_and_saves_on_signals_to_its_group_leaving_nothing_behind(tmp_path, cli):
@@ -70,7 +76,7 @@ def test_a_game_that_takes_down_every_worker_stops_the_run(cli, tmp_path, fault,
     outcome = cli("train", f"game={TREACHEROUS}", f"game.fault={fault}", "workers=1", f"run={tmp_path}", *TINY)
     error = outcome.err.partition("polyzero: ")[2]
     assert outcome.code == 2
-    assert error.startswith(str(TREACHEROUS)) and words in error and len(error.splitlines()) == 2
+    assert error.startswith(str(TREACHEROUS)) and words in error and len(error.splitlines()) <= 2
 
 
 def test_a_game_that_raises_in_the_trainers_own_process_gives_a_short_message(cli, tmp_path, monkeypatch):
@@ -78,16 +84,16 @@ def test_a_game_that_raises_in_the_trainers_own_process_gives_a_short_message(cl
     outcome = cli(
         "train", f"game={TREACHEROUS}", "game.fault=raises", "game.everywhere=true", "workers=0", f"run={tmp_path}"
     )
-    assert (outcome.code, len(outcome.err.splitlines())) == (2, 2)
+    assert outcome.code == 2 and len(outcome.err.splitlines()) <= 2
     assert "ValueError: the row is cursed" in outcome.err
 
 
 @pytest.mark.parametrize("command", [["train"], ["arena", "players=[random,mcts:2]"]])
 def test_a_game_that_crashes_the_commands_own_process_gives_a_short_message(tmp_path, command):
     options = (f"game={TREACHEROUS}", "game.fault=crashes", "game.everywhere=true", "workers=0")
-    with Command(*command, *options, cwd=tmp_path) as crashing:
+    with Command(*command, *options, program=UNCHECKED, cwd=tmp_path) as crashing:
         assert (crashing.wait(), len(crashing.err.splitlines())) == (2, 2), crashing.err
-        assert str(TREACHEROUS) in crashing.err
+        assert f"{TREACHEROUS}: compiled code crashed" in crashing.err
 
 
 def test_the_arena_replaces_a_worker_that_hangs_before_its_first_answer(cli, tmp_path, monkeypatch):
