@@ -96,8 +96,8 @@ def client():
 def test_a_web_request_is_answered_or_refused(client, question, data):
     if question == "load":
         record = json.loads(Record.of(Position.start(load_game("tic_tac_toe")).play("b2"), "ab").to_json())
-        del record["game"]["options"]["width"], record["game"]["options"]["height"]  # other sizes would compile
-        body = json.dumps({"record": json.dumps(data.draw(altered(record)))})
+        usual_board = altered(record).filter(lambda other: '"width": 3, "height": 3,' in json.dumps(other))
+        body = json.dumps({"record": json.dumps(data.draw(usual_board))})  # another size would compile
     else:
         body = data.draw(altered(REQUEST).map(json.dumps) | edited(json.dumps(REQUEST), words))
     reply = client.post(f"/api/{question}", data=body.encode(errors="surrogateescape"), content_type="application/json")
