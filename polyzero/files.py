@@ -9,6 +9,7 @@ from pathlib import Path
 import platformdirs
 
 from polyzero.errors import UserError
+from polyzero.paths import user_path
 
 MAX_TEXT_BYTES = 64 * 2**20
 
@@ -63,10 +64,10 @@ def read_bytes(key: str, path: str | Path, limit: int) -> bytes:
         if str(path) == "-":
             content = sys.stdin.buffer.read(limit + 1)
         else:
-            with Path(path).expanduser().open("rb") as file:
+            with user_path(key, path).open("rb") as file:
                 content = file.read(limit + 1)
-    except (OSError, ValueError) as error:
-        raise UserError(f"{key}={path}: cannot read it ({getattr(error, 'strerror', error)}).") from None
+    except OSError as error:
+        raise UserError(f"{key}={path}: cannot read it ({error.strerror}).") from None
     if len(content) > limit:
         raise UserError(f"{key}={path}: the file is larger than the limit of {limit:,} bytes.")
     return content

@@ -107,7 +107,17 @@ def _rules_digest(game: Game) -> str:
     for node in used:
         if isinstance(node, ast.FunctionDef) and ast.get_docstring(node):
             del node.body[0]
-    return hashlib.sha256("\n".join(sorted(map(ast.unparse, used))).encode()).hexdigest()[:16]
+    return hashlib.sha256("\n".join(sorted(map(_spelled, used))).encode()).hexdigest()[:16]
+
+
+def _spelled(node: Any) -> str:
+    """A syntax tree as text. Unlike `ast.unparse` and `ast.dump`, it is meant to stay the same in later Pythons."""
+    if isinstance(node, list):
+        return f"[{','.join(map(_spelled, node))}]"
+    if not isinstance(node, ast.AST):
+        return ascii(node)
+    parts = [f"{name}={_spelled(value)}" for name, value in sorted(ast.iter_fields(node)) if value not in (None, [])]
+    return f"{type(node).__name__}({','.join(parts)})"
 
 
 def _defined_by(statement: ast.stmt) -> set[str]:

@@ -10,6 +10,7 @@ from polyzero.errors import UserError, clip, suggest
 from polyzero.games.catalog import built_in, is_file, load_game
 from polyzero.games.game import Game
 from polyzero.games.identity import GameId
+from polyzero.paths import user_path
 from polyzero.settings import declared
 from polyzero.training.compose import Overrides, assign, compose_config
 from polyzero.training.config import TrainConfig
@@ -23,7 +24,7 @@ def configure(
 ) -> tuple[TrainConfig, Game, Manifest | None]:
     """The config, its game, and the manifest of the run if that exists. Other rules or another net are refused."""
     config, typed = compose_config(overrides, folder, name), dict(overrides)
-    run = Path(config.run or Path("runs", Path(str(config.game["name"] or "")).stem)).expanduser() / label
+    run = user_path("run", config.run or Path("runs", Path(str(config.game["name"] or "")).stem)) / label
     manifest = read_manifest(run)
     if manifest and not folder:  # a user's own config is whole, as a command is not
         if "game" not in typed and config.run:
