@@ -41,7 +41,8 @@ def drill(folder: Path) -> dict[str, object]:
         print(f"kill {number} ({moment}): step {counters.steps}, gone in {lingered[-1]:.1f} s", file=sys.stderr)
     before = saved_step(run)
     assert json.loads(output_of(*command, "steps=20", "format=json", env=environment))["steps"] == before + 20
-    assert [path.name for path in folder.iterdir()] == ["run"], list(folder.iterdir())
+    litter = [path for path in folder.iterdir() if path != run and not path.name.startswith("torchinductor_")]
+    assert not litter, litter  # torch keeps one folder for each user
     assert max(lost) < 60
     return {
         "kills": len(MOMENTS),
