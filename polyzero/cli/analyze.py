@@ -38,6 +38,7 @@ class Keys(PositionKeys):
 
 def run(keys: Keys) -> None:
     from polyzero.bots.specs import PlayerSpec, game_for
+    from polyzero.games import faults
 
     if keys.record is not None:
         _review_records(keys, keys.record)
@@ -45,12 +46,13 @@ def run(keys: Keys) -> None:
     specs = [] if keys.bot is None else [PlayerSpec.parse("bot", keys.bot)]
     game = game_for(keys.game, keys.options, specs)
     player = specs[0].build(game, sims=keys.sims, seed=keys.seed) if specs else None
-    lines = read_lines(game, keys)
-    if player:
-        _analyze_lines(keys, player, lines)
-    else:
-        for line in lines:
-            _show(keys, line, None, None)
+    with faults.guarded(game):
+        lines = read_lines(game, keys)
+        if player:
+            _analyze_lines(keys, player, lines)
+        else:
+            for line in lines:
+                _show(keys, line, None, None)
 
 
 def _analyze_lines(keys: Keys, player: Player, lines: list[Line]) -> None:

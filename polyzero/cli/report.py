@@ -67,6 +67,7 @@ def _keys(arguments: list[str]) -> Keys:
     """The game's options stay as text or lists of text, since only the game knows which of them take a list."""
     typed = dict(pairs(arguments, positional="game"))
     stored = _config(typed["config"]) if "config" in typed else {}
+    _refuse_strangers({key: value for key, value in stored.items() if key not in typed})
     options = {key: stored.pop(key) for key in list(stored) if _is_option(key)}
     options |= {key: _listed(key, text) for key, text in typed.items() if _is_option(key)}
     keys = parse(Keys, [f"{key}={text}" for key, text in typed.items() if not _is_option(key)])
@@ -76,6 +77,14 @@ def _keys(arguments: list[str]) -> Keys:
         setattr(keys, key, read_setting(Keys, key, [value] if key == "bot" and isinstance(value, str) else value))
     keys.options = {key.removeprefix("game."): value for key, value in options.items()}
     return keys
+
+
+def _refuse_strangers(stored: dict[str, Any]) -> None:
+    """A config may come from anyone, so it neither runs a file nor writes over one that is not a page."""
+    if str(stored.get("game")).lower().endswith(".py"):
+        raise UserError(f"a config cannot name a file to run. If you trust it, add game={clip(stored['game'])}.")
+    if not str(stored.get("to", ".html")).lower().endswith(".html"):
+        raise UserError(f"to={clip(stored['to'])}: in a config, the page's name must end in .html.")
 
 
 def _is_option(key: str) -> bool:

@@ -35,6 +35,7 @@ class Keys(PositionKeys):
 
 def run(keys: Keys) -> None:
     from polyzero.bots.specs import game_for
+    from polyzero.games import faults
     from polyzero.search.solver import NotSolvableError, Solver
 
     deadline = time.monotonic() + 60 * (keys.minutes or math.inf)
@@ -42,7 +43,7 @@ def run(keys: Keys) -> None:
     lines = read_lines(game, keys)
     try:
         solver = Solver(game, keys.memory)
-        with Progress("Solving", len(lines)) as progress:
+        with faults.guarded(game), Progress("Solving", len(lines)) as progress:
 
             def report(done: int, share: float) -> None:
                 progress.update(done + share, f"{solver.nodes:,} positions")

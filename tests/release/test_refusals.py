@@ -76,3 +76,24 @@ def test_an_address_where_nothing_listens_is_refused():
             cluster.connect(f"127.0.0.1:{silent.getsockname()[1]}", 1),
         ):
             pass
+
+
+@pytest.mark.parametrize(
+    ("text", "words"), [("game: marker.py", "cannot name a file to run"), ("to: .bashrc", ".html")]
+)
+def test_a_reports_config_cannot_run_code_or_overwrite_other_files(cli, folder, text, words):
+    (folder / "question.yaml").write_text(text)
+    outcome = cli("report", "config=question.yaml")
+    assert (outcome.code, words in outcome.err, (folder / "ran").exists()) == (2, True, False)
+
+
+@pytest.mark.parametrize("command", ["perft depth=4", "solve", "analyze bot=mcts:50"])
+def test_an_exception_in_a_users_rules_is_a_short_message(cli, folder, command):
+    (folder / "raises.py").write_text(
+        "from polyzero import kit\n"
+        "def setup(options): return kit.Spec(state={'n': kit.number(9)}, moves=kit.Moves(other=2))\n"
+        "def legal(rules, state, moves): moves.append(0); moves.append(1)\n"
+        "def play(rules, state, move, rng): state.n += 1 + 0 // (2 - state.n)\n"
+    )
+    outcome = cli(*command.split(), "game=raises.py")
+    assert (outcome.code, "raises.py" in outcome.err, "ZeroDivisionError" in outcome.err) == (2, True, True)
