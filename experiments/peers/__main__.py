@@ -34,7 +34,7 @@ class Keys:
     seed: int = setting(0, "fixes all that is random", within=(0, 2**31 - 1))
     speed_seconds: float = setting(3.0, "speed: CPU time for each setting", within=(0.01, 3600))
     batches: tuple[int, ...] = setting((32, 128, 512), "speed: numbers of games at once for both sides to try")
-    seconds: float = setting(300.0, "strength: CPU time of each training run", within=(1, 86_400))
+    seconds: float = setting(300.0, "strength: CPU time of each training run", within=(3, 86_400))
     recipes: tuple[str, ...] = setting(
         ("2x16x32", "2x16x16", "2x32x16"), "strength: the peer's BLOCKSxWIDTHxSIMS, each with @RATE if not 0.003"
     )

@@ -18,5 +18,5 @@ def train(run: Path, overrides: list[str], seconds: float, saves: int = 1) -> No
     with tempfile.TemporaryDirectory() as scratch:
         Launch.of(pairs([*alone, f"run={scratch}/warm_up", "steps=1", "search.sims=2", "learner.batch=8"])).start()
     launch = Launch.of(pairs([*alone, f"run={run}", f"minutes={seconds / 60}", f"save_seconds={seconds / saves}"]))
-    with patch("polyzero.training.trainer.time", _CPU_CLOCK):
+    with patch.multiple("polyzero.training.trainer", time=_CPU_CLOCK, _CLOSING_SECONDS=0.0):  # no Ray to stop
         launch.start(began=time.process_time())

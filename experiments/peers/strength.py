@@ -29,7 +29,7 @@ def compare_strength(
     peers = [{"setting": name, **_peer(exam, name, recipe, seconds, seed)} for name, recipe in recipes.items()]
     given = [f"game={game.name}", f"seed={seed}", *overrides]
     curve = _polyzero(exam, given, seconds, _SAVES)
-    short = [_polyzero(exam, given, share * seconds, 1)[-1] for share in SHORT_RUNS]
+    short = [point for share in SHORT_RUNS for point in _polyzero(exam, given, share * seconds, 1)[-1:]]
     best = {use: max((peer["curve"][-1] for peer in peers), key=lambda p: p[use]) for use in ("network", "search")}
     reached = min((p["seconds"] for p in curve + short if p["network"] >= best["network"]["network"]), default=None)
     return {
@@ -66,16 +66,15 @@ def _peer(exam: Exam, name: str, recipe: Recipe, seconds: float, seed: int) -> d
 
 
 def _polyzero(exam: Exam, overrides: list[str], seconds: float, saves: int) -> list[Point]:
-    """The checkpoint from before training is left out, unless there is no other."""
+    """The checkpoint from before training is left out."""
     with tempfile.TemporaryDirectory() as scratch:
         run = Path(scratch, "run")
         cpu_training.train(run, overrides, seconds, saves)
-        saved = checkpoints(run)
         return [
             {
                 "seconds": read_bot("run", folder).info.origin["cpu_seconds"],
                 "network": exam.score(load_bot(folder, sims=0)),
                 "search": exam.score(load_bot(folder, sims=SIMS)),
             }
-            for folder in saved[1:] or saved
+            for folder in checkpoints(run)[1:]
         ]
