@@ -20,12 +20,13 @@ import numpy as np
 import yaml
 from peers import cpu_training
 from peers.exam import Exam
+from peers.script import run_script
 
 from polyzero import load_bot, load_game
 from polyzero.arena.match import duel
 from polyzero.arena.statistics import critical_value
 from polyzero.bots.locate import read_bot
-from polyzero.cli.keys import describe, pairs, parse
+from polyzero.cli.keys import pairs
 from polyzero.cli.output import print_json, print_table
 from polyzero.errors import UserError, clip, suggest
 from polyzero.files import read_text, write_output
@@ -153,11 +154,4 @@ def main(keys: Keys) -> None:
 
 
 if __name__ == "__main__":
-    try:
-        if {"--help", "-h"} & set(sys.argv):
-            print(f"{__doc__}\nKeys:\n{describe(Keys)}")
-        else:
-            main(parse(Keys, sys.argv[1:]))
-    except UserError as error:
-        print(error, file=sys.stderr)
-        sys.exit(2)
+    run_script(__doc__, Keys, main)

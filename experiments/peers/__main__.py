@@ -15,7 +15,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from polyzero.cli.keys import describe, parse
 from polyzero.cli.output import print_table
 from polyzero.errors import UserError, clip, require_range, suggest
 from polyzero.files import write_output
@@ -127,11 +126,6 @@ def _print_strength(figures: dict[str, Any]) -> None:
 
 if __name__ == "__main__":
     sys.path[0] = str(Path(__file__).resolve().parents[1])  # so that this folder is the package `peers`
-    try:
-        if {"--help", "-h"} & set(sys.argv):
-            print(f"{__doc__}\nKeys:\n{describe(Keys)}")
-        else:
-            main(parse(Keys, sys.argv[1:]))
-    except UserError as error:
-        print(error, file=sys.stderr)
-        sys.exit(2)
+    from peers.script import run_script
+
+    run_script(__doc__, Keys, main)
