@@ -117,7 +117,3 @@ def with_room(forest: Forest, nodes: int, edges: int) -> Forest:
         name: grown(getattr(forest, name), forest.used[0], nodes) for name in ("nodes", "states", "values", "rewards")
     }
     return forest._replace(**per_node, edges=grown(forest.edges, forest.used[1], edges))
-
-
-def bytes_used(forest: Forest) -> int:
-    return int(forest.used[0] * (NODE.itemsize + len(forest.state)) + forest.used[1] * EDGE.itemsize)

@@ -11,8 +11,10 @@ from polyzero.games.game import Game
 from polyzero.network.evaluator import Evaluator
 from polyzero.search import cache, rounds
 from polyzero.search.forest import (
+    EDGE,
     GUMBEL,
     NETWORK,
+    NODE,
     NONE,
     NOTHING,
     PUCT,
@@ -20,7 +22,6 @@ from polyzero.search.forest import (
     TREE,
     UCT,
     Settings,
-    bytes_used,
     empty_forest,
     with_room,
 )
@@ -69,13 +70,15 @@ class Searcher:
         engine, settings = self.game.engine, self._settings(len(states), sims, hurried=stop is not None)
         self._plant(states)
         waiting, done = np.zeros(len(states) * settings.leaves, np.int64), False
+        widest, node_bytes = self.game.max_legal, NODE.itemsize + self.game.dtype.itemsize
         while not done:
-            if (self._forest.used + self.game.max_legal >= (len(self._forest.nodes), len(self._forest.edges))).any():
-                self._forest = with_room(self._forest, 2 * self.game.max_legal, 2 * self.game.max_legal)
+            nodes, edges = self._forest.used.tolist()
+            if nodes + widest >= len(self._forest.nodes) or edges + widest >= len(self._forest.edges):
+                self._forest = with_room(self._forest, 2 * widest, 2 * widest)
             queued, done = rounds.descend(engine, settings, self._forest, self._cache, waiting)
             if queued:
                 self._evaluate(settings, waiting[:queued])
-            if bytes_used(self._forest) > MAX_BYTES or (stop and stop()):
+            if nodes * node_bytes + edges * EDGE.itemsize > MAX_BYTES or (stop and stop()):
                 settings = settings._replace(sims=0)  # every root still gets its evaluation
         summary = empty_summary(len(states), self.game.players, self.game.max_legal)
         summarize(engine, settings, self._forest, summary)

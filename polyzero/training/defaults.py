@@ -33,7 +33,7 @@ def resolved(given: TrainConfig, game: Game, stored: dict[str, Any]) -> TrainCon
     dense, sample_bytes = config.net.kind == "dense", sample_dtype(game).itemsize
     _size_search(config.search, game, dense)
     sims = math.sqrt((config.search.sims or 1) * (config.search.final_sims or 1))
-    # A dearer sample is used more often, which keeps learning at about a third of the time.
+    # A dearer sample is used more often, which keeps learning's share of the time about level.
     _fill(config.learner, batch=256 if dense else 128, reuse=round(max(2, 0.6 * sims**0.55), 1))
     _fill(config.selfplay, games=128 if dense else 48, wander=round(min(0.1, 2 / max(game.profile.length, 1)), 3))
     # The game's own count matters most where real results are missing.
