@@ -10,7 +10,7 @@ from polyzero.network.shape import Shape
 from polyzero.selfplay.worker import Job, Weights
 from polyzero.training.config import NetConfig, TrainConfig
 from polyzero.training.defaults import resolved
-from polyzero.training.launch import Launch, _require_playable
+from polyzero.training.launch import Launch, require_playable
 
 
 class Subject:
@@ -20,7 +20,7 @@ class Subject:
     """
 
     def __init__(self, game: Game, given: TrainConfig, bot: BotFile | None = None) -> None:
-        _require_playable(game)
+        require_playable(game)
         given = deepcopy(given)
         given.workers, given.learner.threads = 1, 1
         if bot:
@@ -30,16 +30,16 @@ class Subject:
         # torch takes seconds to import, and a mistake in the command is reported without it.
         from polyzero.network.export import Exporter
         from polyzero.training.learner import Learner, torch_device
-        from polyzero.training.trainer import _JOB_STEPS
+        from polyzero.training.trainer import JOB_STEPS
 
         config, net = self.config, self.config.net
-        self.plan = Launch(config, game, init=None, command="", elastic=False)._plan()
+        self.plan = Launch(config, game, init=None, command="", elastic=False).plan()
         self.sims = round(math.sqrt((config.search.sims or 1) * (config.search.final_sims or 1)))  # at mid-run
         self.batch, self.reuse = config.learner.batch or 1, config.learner.reuse or 1
         self.shape = Shape.of(game, str(net.kind), net.blocks or 0, net.width or 1)
         self.learner = Learner(self.shape, config.learner, torch_device("cpu"), config.seed)
         self._export, self._untrained = Exporter(self.shape), self.learner.weights()
-        self._job_decisions, self._numbers = int(_JOB_STEPS * self.batch / self.reuse), count()
+        self._job_decisions, self._numbers = int(JOB_STEPS * self.batch / self.reuse), count()
 
     def weights(self) -> Weights:
         """A new version each time, as nearly every job of a run gets. A worker must load it and empty its cache."""

@@ -49,7 +49,7 @@ class Launch:
             raise UserError(
                 f"workers=0 uses no Ray, so ray.address={clip(config.ray.address)} has no effect. Give one."
             )
-        _require_playable(game)
+        require_playable(game)
         fresh = not checkpoints(Path(str(config.run)))
         init = _initial_bot(config.init, game) if config.init and fresh else None
         stored = manifest.config if manifest else {"net": asdict(init.info)} if init else {}
@@ -75,7 +75,7 @@ class Launch:
                     "the cluster's" if self.elastic else workers,
                 )
                 trainer = Trainer(config, game, learner, call, began, self.command)
-                with signals.deferred() as interrupted, hire(game, self._plan(), workers, config.ray.address) as crew:
+                with signals.deferred() as interrupted, hire(game, self.plan(), workers, config.ray.address) as crew:
                     trainer.train(crew, interrupted)
                     outcome = trainer.finish(interrupted)
         return replace(outcome, interrupted=interrupted())
@@ -91,7 +91,7 @@ class Launch:
             learner.start_from(transferred(self.init, self.game, shape, learner.weights()))
         return learner
 
-    def _plan(self) -> Plan:
+    def plan(self) -> Plan:
         search, selfplay = self.config.search, self.config.selfplay
         style = Style(
             search.rule,
@@ -106,7 +106,7 @@ class Launch:
         )
 
 
-def _require_playable(game: Game) -> None:
+def require_playable(game: Game) -> None:
     with faults.guarded(game):
         if game.path:
             quick_check(game)

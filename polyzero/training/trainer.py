@@ -32,7 +32,7 @@ from polyzero.training.run_folder import ReplayStore
 log = logging.getLogger(__name__)
 
 PLAY_SIMS = 200  # a bot's default
-_JOB_STEPS = 40  # a job makes the samples for at most this many steps, and weights are handed out twice as often
+JOB_STEPS = 40  # a job makes the samples for at most this many steps, and weights are handed out twice as often
 _FEWEST_USEFUL_STEPS = 100
 _SLICE_SECONDS = 0.25  # the learner looks in on the workers this often
 _CLOSING_SECONDS = 1.5  # kept back for the last save and for stopping Ray
@@ -72,12 +72,12 @@ class Trainer:
 
     def train(self, crew: Crew, interrupted: Callable[[], bool]) -> None:
         """Go on until the budget is used. Workers rest only when the learner is more than two jobs behind."""
-        published, shared, saved = -_JOB_STEPS, None, time.monotonic()
+        published, shared, saved = -JOB_STEPS, None, time.monotonic()
         self.save()
         with Progress("Training", total=1) as progress:
             while self._share_used < 1 and not interrupted():
-                while crew.room and self._owed < (2 * _JOB_STEPS if self._config.workers else 1):
-                    if self._learner.steps - published >= _JOB_STEPS / 2:
+                while crew.room and self._owed < (2 * JOB_STEPS if self._config.workers else 1):
+                    if self._learner.steps - published >= JOB_STEPS / 2:
                         published, shared = self._learner.steps, crew.share(self._weights())
                     crew.submit(self._job(), shared)
                 for harvest in crew.collect(timeout=0 if self._owed >= 1 else _SLICE_SECONDS):
@@ -177,7 +177,7 @@ class Trainer:
 
     def _job(self) -> Job:
         exact = self._config.steps and not self._config.workers
-        decisions = int(_JOB_STEPS / self._steps_a_sample)
+        decisions = int(JOB_STEPS / self._steps_a_sample)
         return Job(next(self._tickets), self._sims, decisions, math.inf if exact else 1.0)
 
     def _take(self, harvest: Harvest) -> None:
