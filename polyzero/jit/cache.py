@@ -6,6 +6,7 @@ numba's own cache watches one file's date, so it misses edits to imported files 
 import contextlib
 import hashlib
 import itertools
+import logging
 import pickle
 import secrets
 import sys
@@ -33,6 +34,12 @@ class ContentCache(caching.NullCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
+        result = self._load(signature, context)
+        if result is None:
+            _announce_compiling()
+        return result
+
+    def _load(self, signature: Any, context: Any) -> Any:
         try:
             content = self._path(signature, context.codegen()).read_bytes()
             if hashlib.sha256(content[32:]).digest() != content[:32]:
@@ -56,6 +63,12 @@ class ContentCache(caching.NullCache):
         return (
             cache_folder() / "compiled" / f"{self._function.__name__}-{hashlib.sha256(key.encode()).hexdigest()[:32]}"
         )
+
+
+@cache
+def _announce_compiling() -> None:
+    if sys.stderr and sys.stderr.isatty():
+        logging.getLogger(__name__).info("Compiling. The first use of a game can take a minute; later ones are quick.")
 
 
 def _field_names(kind: Any) -> list[Any]:

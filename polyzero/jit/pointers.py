@@ -72,7 +72,8 @@ def copy(_: Any, target: Any, source: Any) -> Any:
 def scratch(length: int, dtype: Any) -> np.ndarray:
     """Up to 2,048 zeros, many times cheaper than `np.zeros`. They last until the calling function returns, so never
     return them from it."""
-    return np.zeros(length, dtype)
+    # Compiled arithmetic widens small integers, and NumPy's does not.
+    return np.zeros(length, np.int64 if np.dtype(dtype).kind in "iu" and dtype != np.uint64 else dtype)
 
 
 scratch.__dict__["known_to_numba"] = True

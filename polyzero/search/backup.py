@@ -9,7 +9,7 @@ from polyzero.games.engine import Engine
 from polyzero.jit import inlined
 from polyzero.jit.pointers import copy, scratch
 from polyzero.search.expansion import add_node, try_move
-from polyzero.search.forest import NONE, PROVEN, Forest, Settings
+from polyzero.search.forest import NONE, PROVEN, Forest, Settings, wide
 
 _SLACK = 1e-6
 
@@ -32,7 +32,7 @@ def back_up(engine: Engine, settings: Settings, forest: Forest, leaf: int) -> No
     forest.nodes[leaf].visits += 1
     tree = forest.trees[forest.nodes[leaf].tree]
     while forest.nodes[child].parent != NONE:
-        index = np.int64(forest.nodes[child].parent)
+        index = wide(forest.nodes[child].parent)
         node, edge = forest.nodes[index], forest.edges[forest.nodes[child].edge]
         for seat in range(engine.players):
             result[seat] = forest.rewards[child, seat] + settings.discount * result[seat]

@@ -9,7 +9,7 @@ from polyzero.games.engine import Engine
 from polyzero.jit import inlined
 from polyzero.jit.pointers import copy, scratch
 from polyzero.jit.random import scramble
-from polyzero.search.forest import NEW, NONE, PROVEN, Forest
+from polyzero.search.forest import NEW, NONE, PROVEN, Forest, wide
 
 
 @inlined
@@ -57,7 +57,7 @@ def try_move(engine: Engine, forest: Forest, node: int, edge: int) -> int:
         forest.stream[0] + (np.uint64(node) << np.uint64(32)) + np.uint64(taken.visits + taken.pending)
     )
     copy(forest.state, forest.states[node])
-    count = rules.step(engine, forest.state, np.int64(taken.move), stream, forest.moves)
+    count = rules.step(engine, forest.state, wide(taken.move), stream, forest.moves)
     taken.chance = stream[0] != seed
     return count
 

@@ -1,10 +1,13 @@
 """The search's memory: many trees in shared flat arrays, where tree t has node t as its root."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from polyzero.games.game import Game
+
+#: Widens an index that was stored small, so that helpers are compiled for one integer type.
+wide: Any = np.int64
 
 NONE = -1
 # A node's status.

@@ -8,7 +8,7 @@ from polyzero.games.engine import Engine
 from polyzero.jit import inlined
 from polyzero.jit.random import below
 from polyzero.search.backup import is_lost
-from polyzero.search.forest import Forest, Settings
+from polyzero.search.forest import Forest, Settings, wide
 
 # An untried move is taken to be this much worse than its position, times the root of the prior already tried.
 FIRST_PLAY_REDUCTION = 0.25
@@ -28,7 +28,7 @@ def select_puct(engine: Engine, settings: Settings, forest: Forest, index: int) 
         tried += forest.edges[number].prior * (forest.edges[number].visits > 0)
     untried = forest.values[index, node.mover] - scale * FIRST_PLAY_REDUCTION * math.sqrt(tried)
     curiosity = scale * settings.exploration * math.sqrt(node.visits + node.pending)
-    best, best_score = np.int64(node.first), -np.inf
+    best, best_score = wide(node.first), -np.inf
     for number in range(node.first, node.first + node.count):
         edge = forest.edges[number]
         q = edge.q if edge.visits or edge.proven else untried
@@ -45,7 +45,7 @@ def select_uct(engine: Engine, settings: Settings, forest: Forest, index: int) -
     """Every move once, in random order, and then UCB1 (Kocsis and Szepesvari 2006)."""
     node = forest.nodes[index]
     curiosity = unit(engine, forest, node.tree) * settings.exploration * math.sqrt(math.log(node.visits))
-    best, best_score, untried = np.int64(node.first), -np.inf, 0
+    best, best_score, untried = wide(node.first), -np.inf, 0
     for number in range(node.first, node.first + node.count):
         edge = forest.edges[number]
         if edge.visits == 0:

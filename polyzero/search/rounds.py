@@ -29,6 +29,7 @@ from polyzero.search.forest import (
     WAITING,
     Forest,
     Settings,
+    wide,
 )
 from polyzero.search.gumbel import select_gumbel
 from polyzero.search.puct import add_dirichlet_noise, select_puct, select_uct
@@ -133,7 +134,7 @@ def _judge(engine: Engine, settings: Settings, forest: Forest, cache: Cache, lea
         copy(forest.state, state)
         for offset in range(node.count):
             forest.moves[offset] = forest.edges[node.first + offset].move
-        rules.play_out(engine, forest.state, forest.stream, forest.moves, np.int64(node.count))
+        rules.play_out(engine, forest.state, forest.stream, forest.moves, wide(node.count))
         for side in range(engine.players):
             seat = (node.mover + side) % engine.players
             values[side] = rules.earned(forest.state, seat) - rules.earned(state, seat)

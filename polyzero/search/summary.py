@@ -8,7 +8,7 @@ import numpy as np
 from polyzero.games.engine import Engine
 from polyzero.jit import compiled, inlined
 from polyzero.search.backup import best_proven, is_lost
-from polyzero.search.forest import GUMBEL, NONE, PROVEN, Forest, Settings
+from polyzero.search.forest import GUMBEL, NONE, PROVEN, Forest, Settings, wide
 from polyzero.search.gumbel import improved_logit, value_transform, winner
 
 
@@ -95,7 +95,7 @@ def _visit_policy(engine: Engine, forest: Forest, root: int, policy: np.ndarray)
         edge = forest.edges[first + offset]
         lost = is_lost(engine, edge)
         policy[offset] = 0 if lost else edge.visits + 1e-3 * edge.prior + 1e-30
-        rank = (-1 if lost else np.int64(edge.visits), edge.q if edge.visits else np.float32(0), edge.prior)
+        rank = (-1 if lost else wide(edge.visits), edge.q if edge.visits else np.float32(0), edge.prior)
         if rank > best_rank:
             best, best_rank = offset, rank
     return first + best
@@ -116,7 +116,7 @@ def _value(engine: Engine, settings: Settings, forest: Forest, root: int, policy
     mass = 0.0
     for offset in range(len(policy)):
         edge = forest.edges[forest.nodes[root].first + offset]
-        child = np.int64(edge.child)
+        child = wide(edge.child)
         while child != NONE and (edge.visits or edge.proven):
             share = policy[offset] * (1.0 if edge.proven else forest.nodes[child].visits / edge.visits)
             for seat in range(engine.players):
