@@ -42,8 +42,8 @@ def run(keys: Keys) -> None:
     game = game_for(keys.game, keys.options, [])
     lines = read_lines(game, keys)
     try:
-        solver = Solver(game, keys.memory)
         with faults.guarded(game), Progress("Solving", len(lines)) as progress:
+            solver = Solver(game, keys.memory)
 
             def report(done: int, share: float) -> None:
                 progress.update(done + share, f"{solver.nodes:,} positions")

@@ -31,7 +31,7 @@ class Examiner:
         self._began, self._spent, self._needed, self._checks = time.monotonic(), 0.0, 0.0, 0
         self._gap, self._last = max(5.0, (seconds or 0) / 20), time.monotonic()
         self._before: Evaluator | None = None
-        self._rollout_seconds = _seconds_a_simulation(self._named("mcts:8"))
+        self._rollout_seconds = _seconds_a_simulation(self._named("mcts:24"))
         self._quick_rollouts = self._affordable_rollouts(self._share * (seconds or 300) / 30, _QUICK_GAMES)
 
     def allowance(self, seconds: float) -> float:
@@ -77,7 +77,7 @@ class Examiner:
         if seconds < 0.05:
             return 0, {}
         cost = _seconds_a_simulation(self._bot(network, 8)) * decisions
-        opponents = self._opponents(self._affordable_rollouts(seconds / 2, 2 * _LEAST_GAMES))
+        opponents = self._opponents(self._affordable_rollouts(0.6 * seconds, _LEAST_GAMES))
         each = seconds / (1 + 1.5 * len(opponents))
         sims = next((sims for sims in _FINAL_SIMS if cost * sims * 2 * _LEAST_GAMES < each), 0)
         results: dict[str, Estimate] = {}
@@ -123,11 +123,13 @@ class Examiner:
 
 def _seconds_a_simulation(player: Player) -> float:
     assert isinstance(player, SearchPlayer)
-    states = np.stack([_some_position(player.game, seed).state for seed in range(4)])
-    player.choose(states[:1])  # loads the compiled code
-    began = time.monotonic()
-    player.choose(states)
-    return (time.monotonic() - began) / (len(states) * (player.sims + 1))
+    times = []
+    for first in (0, 4, 8):  # the first search also loads compiled code, and any may be held up
+        states = np.stack([_some_position(player.game, seed).state for seed in range(first, first + 4)])
+        began = time.monotonic()
+        player.choose(states)
+        times.append((time.monotonic() - began) / (len(states) * (player.sims + 1)))
+    return min(times)
 
 
 def _some_position(game: Game, seed: int) -> Position:

@@ -79,7 +79,8 @@ def test_a_worker_needs_no_copy_of_the_game_file(tmp_path):
     parcel = pickle.dumps((GameParcel.of(game), plan))
     here = referee.Referee(game, plan, recording=True).play(job)
     game.path.unlink()
-    assert referee._worker(*pickle.loads(parcel), recording=True)(job)[1].lines == here.lines
+    sent, sent_plan = pickle.loads(parcel)
+    assert referee.Referee(sent.open(), sent_plan, recording=True).play(job).lines == here.lines
 
 
 def test_memory_grows_by_a_few_bytes_a_game():
