@@ -91,6 +91,11 @@ class Pool:
         return len(self._placed)
 
     @property
+    def resting(self) -> int:
+        """Workers that have no job."""
+        return sum(not seat.jobs for seat in self._placed)
+
+    @property
     def room(self) -> int:
         """How many more jobs it takes to keep every worker busy."""
         pending = len(self._backlog) + sum(len(seat.jobs) for seat in self._seats)

@@ -17,6 +17,8 @@ _DEPTH = 2  # a worker has its next job in hand, and so never waits for the lear
 class Crew(Protocol):
     @property
     def room(self) -> int: ...
+    @property
+    def resting(self) -> int: ...
     def share(self, value: Any) -> Any: ...
     def submit(self, *arguments: Any) -> None: ...
     def collect(self, timeout: float) -> list[Harvest]: ...
@@ -24,6 +26,8 @@ class Crew(Protocol):
 
 class _Solo:
     """Does a job when it is waited for, so self-play and learning take strict turns."""
+
+    resting = 0
 
     def __init__(self, worker: Worker) -> None:
         self._worker, self._jobs = worker, list[tuple[Any, ...]]()

@@ -18,6 +18,7 @@ class SearchConfig:
     rule: str = setting("gumbel", "how self-play picks moves at the root", choices=("gumbel", "puct"))
     sims: int | None = setting(None, "simulations a move when the run begins", within=(1, 100_000))
     final_sims: int | None = setting(None, "and when it ends; they grow by an even factor", within=(1, 100_000))
+    deepen: bool | None = setting(None, "add simulations while workers would rest; off if sims is given")
     candidates: int = setting(16, "gumbel: moves that the root considers", within=(2, 1024))
     value_weight: float | None = setting(None, "gumbel: how far values move the policy (c_scale)", within=(0, 100))
     noise: float = setting(1.0, "the scale of Gumbel noise, or the share of Dirichlet noise", within=(0, 1))

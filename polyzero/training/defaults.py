@@ -61,6 +61,7 @@ def _workers(config: TrainConfig) -> int:
 def _size_search(search: SearchConfig, game: Game, dense: bool) -> None:
     """A small game without chance repays deep search, since much of its tree can be proven. Others want many games."""
     deep = dense and not game.profile.random_play
+    _fill(search, deepen=search.sims is None)
     if search.sims is not None:
         _fill(search, final_sims=search.sims)
     _fill(search, sims=200 if deep else 16, final_sims=400 if deep else 48, discount=0.97 if game.spec.scored else 1.0)

@@ -34,6 +34,7 @@ log = logging.getLogger(__name__)
 PLAY_SIMS = 200  # a bot's default
 JOB_STEPS = 40  # a job makes the samples for at most this many steps, and weights are handed out twice as often
 _FEWEST_USEFUL_STEPS = 100
+_MOST_DEEPENING = 16
 _SLICE_SECONDS = 0.25  # the learner looks in on the workers this often
 _CLOSING_SECONDS = 1.5  # kept back for the last save and for stopping Ray
 
@@ -64,6 +65,7 @@ class Trainer:
         self._before = self._restore()
         self.counters = replace(self._before, commands=[*self._before.commands, command])
         self._owed, self._worker_cpu, self._cpu_began = 0.0, 0.0, time.process_time()
+        self._deepening = 1.0  # the factor on the scheduled simulations
         self._monitor = Monitor(self._run, learner.steps)
         self._seconds = config.minutes and 60 * config.minutes
         style = Style(exploration=config.search.exploration, discount=config.search.discount or 1.0)
@@ -83,6 +85,7 @@ class Trainer:
                 for harvest in crew.collect(timeout=0 if self._owed >= 1 else _SLICE_SECONDS):
                     self._take(harvest)
                 self._learn()
+                self._use_spare_time(crew)
                 if self._examiner.due:
                     self._examine(lambda: interrupted() or self._share_used >= 1)
                 if self._monitor.due:
@@ -166,7 +169,7 @@ class Trainer:
     @property
     def _sims(self) -> int:
         first, last = self._config.search.sims or 1, self._config.search.final_sims or 1
-        return round(first * (last / first) ** self._age)
+        return round(self._deepening * first * (last / first) ** self._age)
 
     def _weights(self) -> Weights:
         steps, weights = self._learner.steps, self._learner.weights()
@@ -195,6 +198,12 @@ class Trainer:
             self._monitor.add(self._learner.step(self._replay.draw(self._batch, self._rng), self._rate))
             self._monitor.count("trained_samples", self._batch)
             self._owed -= 1
+
+    def _use_spare_time(self, crew: Crew) -> None:
+        """Workers that outrun the learner search deeper. One may rest, since it shares a core with the learner."""
+        if self._config.search.deepen:
+            factor = 1.02 if crew.resting > 1 else 0.999
+            self._deepening = min(max(self._deepening * factor, 1), _MOST_DEEPENING)
 
     def _examine(self, interrupted: Callable[[], bool]) -> None:
         figures, gain = self._examiner.check(self._weights().evaluator(), interrupted)

@@ -239,3 +239,15 @@ def test_a_run_can_be_moved_to_any_path(train):
     run = train("game=tic_tac_toe", "steps=3")
     shutil.move(run, run.with_name("é, [x]=${y}"))
     assert read_bot("bot", train("steps=3", name="é, [x]=${y}")).info.origin["steps"] == 6
+
+
+@pytest.mark.parametrize(("given", "deepened"), [([], True), (["search.sims=8"], False)])
+def test_workers_that_would_rest_search_deeper_unless_sims_is_given(cli, tmp_path, monkeypatch, given, deepened):
+    monkeypatch.setattr("polyzero.selfplay.crew._Solo.resting", 2)
+    small = [setting for setting in SMALL if not setting.startswith("search.")]
+    assert (
+        cli("train", "game=tic_tac_toe", "steps=200", "search.final_sims=8", *small, *given, f"run={tmp_path}").code
+        == 0
+    )
+    last = EventAccumulator(str(tmp_path / "tensorboard")).Reload().Scalars("schedule/simulations")[-1].value
+    assert (last > 8) == deepened
