@@ -29,7 +29,7 @@ class Tester:
         self._searcher, self._series = player.searcher, count()
         self.discount = player.searcher.style.discount
         self.length = game.profile.length  # decisions in a game; the bot's own games correct it
-        self.sim_seconds = seconds_a_simulation(player)
+        self.sim_seconds = self._uncached_seconds = seconds_a_simulation(player)
 
     def at(self, sims: int) -> SearchPlayer:
         """All strengths share one cache of the network's answers."""
@@ -37,6 +37,10 @@ class Tester:
 
     def game_seconds(self, sims: float) -> float:
         return self.length * (sims + 1) * self.sim_seconds
+
+    def varied_game_seconds(self, sims: float) -> float:
+        """From a random opening. Games from the start may be so alike that the cache answers nearly everything."""
+        return self.length * (sims + 1) * max(self.sim_seconds, self._uncached_seconds / 2)
 
     def learn_speed(self, sims: int, lengths: list[int], seconds: float) -> None:
         """From real games, in which the cache and forced moves save much of the work."""

@@ -112,7 +112,7 @@ def _duel(tester: Tester, sims: int, opponent: Player, clock: Clock) -> Duel | N
         edges = _edges(played.returns.reshape(len(rounds), len(lineups), -1), game.spec.scored)
         return [(o if game.has_chance else o.moves, edge) for o, edge in zip(openings, edges, strict=True)]
 
-    cost = tester.game_seconds(sims) + (len(lineups) - 1) * _game_seconds(tester, opponent)
+    cost = tester.varied_game_seconds(sims) + (len(lineups) - 1) * _game_seconds(tester, opponent)
     rounds = [one for wave in in_waves(play, clock, cost, _MOST_ROUNDS) for one in wave]
     if not rounds:
         return None
@@ -128,7 +128,7 @@ def _game_seconds(tester: Tester, opponent: Player) -> float:
         return 0.0
     if opponent.name.startswith("mcts:"):
         return tester.length * opponent.sims * seconds_a_simulation(opponent)
-    return tester.game_seconds(opponent.sims)
+    return tester.varied_game_seconds(opponent.sims)
 
 
 def _edges(returns: np.ndarray, scored: bool) -> np.ndarray:
