@@ -19,7 +19,7 @@ class Exporter:
     def __init__(self, shape: Shape) -> None:
         with torch.random.fork_rng(devices=[]), warnings.catch_warnings():
             warnings.simplefilter("ignore")  # this exporter is deprecated, but is many times faster than its successor
-            net, traced = Net(shape).eval(), io.BytesIO()
+            net, traced = Net(shape).eval().requires_grad_(False), io.BytesIO()
             for tensor in net.state_dict().values():
                 tensor.normal_()  # equal tensors would be merged
             torch.onnx.export(

@@ -7,7 +7,7 @@ training and in play, and its weights can be averaged.
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import pad, relu
+from torch.nn.functional import adaptive_avg_pool2d, linear, pad, relu
 
 from polyzero.network.shape import Shape
 
@@ -93,17 +93,18 @@ class ConvBody(nn.Module):
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         shape = self.shape
         planes, numbers = observations.split([shape.planes * shape.cells, shape.numbers], dim=1)
-        if not self.fills_grid:
-            planes = pad(planes.reshape(-1, shape.planes, shape.cells), (0, 1)).index_select(2, self.sources)
-        planes = planes.reshape(-1, shape.planes, *shape.grid)
+        if self.fills_grid:
+            planes = planes.reshape(-1, shape.planes, *shape.grid)
+        else:  # whole cells are copied many times faster than single numbers
+            cells = pad(planes.reshape(-1, shape.planes, shape.cells).transpose(1, 2), (0, 0, 0, 1))
+            planes = cells.index_select(1, self.sources).reshape(-1, *shape.grid, shape.planes).permute(0, 3, 1, 2)
         if self.training:
             planes = planes.contiguous(memory_format=torch.channels_last)
-        x = self.stem(planes)
-        x = relu(x + (self.numbers(numbers)[:, :, None, None] + self.places).to(x.dtype))
+        x = self.stem(planes).add_(self.numbers(numbers)[:, :, None, None]).add_(self.places).relu_()
         for block in self.blocks:
             x = block(x)
         summary = relu(self.summary(torch.cat([_pool(x), numbers.to(x.dtype)], dim=1)))
-        logits = self._board_logits(self.cell_policy(x).flatten(2)) if self.cell_policy else []
+        logits = self._board_logits(_by_cell(self.cell_policy, x).flatten(2)) if self.cell_policy else []
         if self.other_policy:
             logits.append(self.other_policy(summary))
         return torch.cat(logits, dim=1), summary
@@ -136,12 +137,24 @@ class ConvBlock(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         inner = self.first(x)
         if self.broadcast:
-            inner = inner + self.broadcast(_pool(x))[:, :, None, None]
-        return relu(x + self.second(relu(inner)))
+            inner += self.broadcast(_pool(x))[:, :, None, None]
+        return self.second(inner.relu_()).add_(x).relu_()
+
+
+# Training keeps channels last. The plain forms of these two would hand back gradients with channels first, and mixed
+# layouts are slow. ONNX Runtime is faster with the plain forms.
 
 
 def _pool(x: Tensor) -> Tensor:
-    return nn.functional.adaptive_avg_pool2d(x, 1).flatten(1)
+    return x.permute(0, 2, 3, 1).mean((1, 2)) if x.requires_grad else adaptive_avg_pool2d(x, 1).flatten(1)
+
+
+def _by_cell(layer: nn.Module, x: Tensor) -> Tensor:
+    """A 1 x 1 convolution."""
+    if not x.requires_grad:
+        return layer(x)
+    weight, bias = layer.parameters()
+    return linear(x.permute(0, 2, 3, 1), weight.flatten(1), bias).permute(0, 3, 1, 2)
 
 
 def _quiet(layer: nn.Linear | nn.Conv2d) -> nn.Linear | nn.Conv2d:

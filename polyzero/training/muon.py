@@ -11,7 +11,9 @@ import torch
 from torch import Tensor
 
 _MOMENTUM = 0.9
-_QUINTIC = (3.4445, -4.7750, 2.0315)  # Jordan's coefficients, which push singular values toward 1 in five steps
+# Odd quintics that together take any singular value from 0.008 to 1 to within 0.37 of 1. Each is the best one for the
+# range that the one before leaves (the method of Amsel et al. 2025), with 3% to spare for bfloat16.
+_QUINTICS = ((7.9455, -21.9427, 15.2941), (3.6605, -2.5838, 0.4742), (2.8203, -2.0013, 0.4155))
 
 
 class Muon(torch.optim.Optimizer):
@@ -39,9 +41,10 @@ class Muon(torch.optim.Optimizer):
 def _orthogonalized(matrices: Tensor) -> Tensor:
     if matrices.shape[1] > matrices.shape[2]:
         return _orthogonalized(matrices.mT).mT
-    a, b, c = _QUINTIC
     x = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
-    for _ in range(5):
+    for a, b, c in _QUINTICS:
         gram = x @ x.mT
-        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
+        factor = torch.baddbmm(gram, gram, gram, beta=b, alpha=c)
+        factor.diagonal(dim1=1, dim2=2).add_(a)
+        x = factor @ x
     return x
