@@ -2,11 +2,10 @@
 games:
   connect_four: optimal  # the share of optimal moves in solved positions
   bug: optimal
-  smash_pacman: match  # games against the default's bot or, with one player, the score
+  flounder: match  # games against the default's bot or, with one player, the score
 changes:  # each is tried alone: an override of `polyzero train`, or several with spaces between
   - search=puct
-  - search.sims=32
+  - selfplay.int8=false
   - selfplay.trace=1
   - selfplay.wander=0
   - learner.reuse=1
-  - learner.window=1

@@ -92,3 +92,12 @@ class VectorEnv:
     def returns(self) -> np.ndarray:
         """[games, players] float64: what each seat has earned so far."""
         return self.game.returns(self.states)
+
+
+def scattered(game: Game, games: int, seed: int) -> VectorEnv:
+    """Games that random play has brought to all stages, since openings alone are often cheaper or dearer."""
+    env, rng = VectorEnv(game, games, seed), np.random.default_rng(seed)
+    depths = rng.integers(max(round(game.profile.length), 1), size=games)
+    for depth in range(depths.max()):
+        env.step(np.where(depth < depths, env.random_moves(rng), batch.SKIP))
+    return env

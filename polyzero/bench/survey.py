@@ -9,6 +9,7 @@ from polyzero.bench.fleet import measure_fleet
 from polyzero.bench.hardware import hardware
 from polyzero.bench.subject import Subject
 from polyzero.bench.timing import Rate, measure
+from polyzero.envs import scattered
 from polyzero.progress import Progress
 
 _GAMES = 1024  # in the environment's batch
@@ -38,7 +39,7 @@ def survey(subject: Subject, seconds: float, workers: list[int], address: str | 
 def _one_process(subject: Subject, seconds: float) -> tuple[dict[str, Rate], dict[str, float]]:
     rates, done, seed = dict[str, Rate](), 0.0, subject.config.seed
     with Progress("Measuring", 1) as progress:
-        env, self_play = workloads.scattered(subject.game, _GAMES, seed), workloads.self_play(subject)
+        env, self_play = scattered(subject.game, _GAMES, seed), workloads.self_play(subject)
         for share, work in (
             (0.05, workloads.steps(env, seed)),
             (0.05, workloads.observations(env)),

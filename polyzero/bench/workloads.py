@@ -8,23 +8,13 @@ import numpy as np
 from polyzero.bench.subject import Subject
 from polyzero.bench.timing import Work
 from polyzero.bots.specs import ROLLOUT_STYLE
-from polyzero.envs import VectorEnv
-from polyzero.games import batch
+from polyzero.envs import VectorEnv, scattered
 from polyzero.games.game import Game
 from polyzero.search.searcher import Searcher
 from polyzero.selfplay.worker import Worker
 from polyzero.training.replay import Replay
 
 ROLLOUTS = 1000
-
-
-def scattered(game: Game, games: int, seed: int) -> VectorEnv:
-    """Games that random play has brought to all stages, since openings alone are often cheaper or dearer."""
-    env, rng = VectorEnv(game, games, seed), np.random.default_rng(seed)
-    depths = rng.integers(max(round(game.profile.length), 1), size=games)
-    for depth in range(depths.max()):
-        env.step(np.where(depth < depths, env.random_moves(rng), batch.SKIP))
-    return env
 
 
 def steps(env: VectorEnv, seed: int) -> Work:
@@ -71,7 +61,8 @@ def self_play(subject: Subject) -> Work:
 
 def evaluations(subject: Subject, env: VectorEnv) -> Work:
     """The network alone, on as many positions at once as self-play has games."""
-    network, seen = subject.weights().evaluator(), env.observe()[: subject.plan.games]
+    seen = env.observe()[: subject.plan.games]
+    network = subject.weights().evaluator(seen if subject.plan.int8 else None)
     return lambda: {"evaluations": len(network(seen)[1])}
 
 

@@ -5,13 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from polyzero.envs import VectorEnv
+from polyzero.envs import VectorEnv, scattered
 from polyzero.games.game import Game
 from polyzero.network.evaluator import Evaluator, OnnxEvaluator
+from polyzero.network.quantize import fast_evaluator
 from polyzero.network.shape import Shape
 from polyzero.search.searcher import Searcher, Style
 from polyzero.search.summary import Summary
 from polyzero.selfplay import samples
+
+_SAMPLE = 24  # positions of each kind that set the ranges of a rounded network
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Plan:
     wander: float  # the chance that a move is random
     trace: float
     hint: float
+    int8: bool = False  # whether convolutions are rounded to 8 bits
 
 
 @dataclass(frozen=True)
@@ -34,9 +38,10 @@ class Weights:
     model: bytes = b""
     on_device: tuple[Shape, dict[str, np.ndarray], str] | None = None
 
-    def evaluator(self) -> Evaluator:
+    def evaluator(self, sample: np.ndarray | None = None) -> Evaluator:
+        """Given a `sample` of observations, the CPU trades a little accuracy on ones like them for speed."""
         if self.on_device is None:
-            return OnnxEvaluator(self.model)
+            return OnnxEvaluator(self.model) if sample is None else fast_evaluator(self.model, sample)
         from polyzero.network.model import TorchEvaluator
 
         return TorchEvaluator(*self.on_device)
@@ -76,9 +81,10 @@ class Worker:
         if self._version < 0:
             self._rng = np.random.default_rng(job.ticket)
             self._env = VectorEnv(self._game, self._plan.games, int(self._rng.integers(2**63)))
-            self._searcher = Searcher(self._game, weights.evaluator(), self._plan.style, self._rng)
+            self._all_stages = scattered(self._game, _SAMPLE, seed=0).observe()
+            self._searcher = Searcher(self._game, self._network(weights), self._plan.style, self._rng)
         elif weights.version != self._version:
-            self._searcher.use(weights.evaluator())
+            self._searcher.use(self._network(weights))
         self._version, self._searcher.simulations, self._searcher.evaluations = weights.version, 0, 0
         steps = [self._step(job.sims)]
         while len(steps) * self._plan.games < job.decisions and time.monotonic() < deadline:
@@ -86,6 +92,12 @@ class Worker:
         made, returns, lengths, timeouts = map(np.concatenate, zip(*steps, strict=True))
         counts = (len(steps) * self._plan.games, self._searcher.simulations, self._searcher.evaluations)
         return Harvest(made, returns, lengths, int(timeouts.sum()), *counts, time.process_time() - began)
+
+    def _network(self, weights: Weights) -> Evaluator:
+        """The games in play are the best sample, but they may all be at one stage, so random play adds others."""
+        if not self._plan.int8:
+            return weights.evaluator()
+        return weights.evaluator(np.concatenate([self._env.observe()[:_SAMPLE], self._all_stages]))
 
     def _step(self, sims: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """One decision in every game. Gives the samples that are ready, and the finished games' figures."""

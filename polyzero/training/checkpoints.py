@@ -7,6 +7,7 @@ import math
 import shutil
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import safetensors.numpy
@@ -35,6 +36,7 @@ class Counters:
     cpu_seconds: float = 0.0
     elo: float = 0.0  # over the run's first network, as the checks during training have it
     commands: list[str] = field(default_factory=list)
+    init: dict[str, Any] = field(default_factory=dict)  # the origin of the bot whose weights started the run
 
 
 def save(run: Path, counters: Counters, tensors: dict[str, np.ndarray], bot: bytes) -> None:

@@ -35,6 +35,7 @@ class SelfPlayConfig:
         None, "the share of it that comes from the game's `standing`, if it has one", within=(0, 1)
     )
     horizon: int = setting(32, "a longer game is sent in parts of this many decisions", within=(2, 1024))
+    int8: bool = setting(True, "on a CPU, round convolutions to 8 bits, which about doubles their speed")
 
 
 @dataclass

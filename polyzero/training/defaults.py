@@ -34,8 +34,8 @@ def resolved(given: TrainConfig, game: Game, stored: dict[str, Any]) -> TrainCon
     _size_search(config.search, game, dense)
     sims = math.sqrt((config.search.sims or 1) * (config.search.final_sims or 1))
     # A dearer sample is used more often, which keeps learning's share of the time about level.
-    _fill(config.learner, batch=256 if dense else 128, reuse=round(max(2, 0.6 * sims**0.55), 1))
-    _fill(config.selfplay, games=128 if dense else 48, wander=round(min(0.1, 2 / max(game.profile.length, 1)), 3))
+    _fill(config.learner, batch=256 if dense else 128, reuse=round(max(2, 0.3 * sims ** (2 / 3)), 1))
+    _fill(config.selfplay, games=128 if dense else 64, wander=round(min(0.1, 2 / max(game.profile.length, 1)), 3))
     # The game's own count matters most where real results are missing.
     _fill(config.selfplay, hint=round(0.1 - 0.06 * game.profile.decisive, 3))
     _fill(config.learner, capacity=min(1_000_000, _REPLAY_BYTES // sample_bytes))
@@ -64,7 +64,7 @@ def _size_search(search: SearchConfig, game: Game, dense: bool) -> None:
     _fill(search, deepen=search.sims is None)
     if search.sims is not None:
         _fill(search, final_sims=search.sims)
-    _fill(search, sims=200 if deep else 16, final_sims=400 if deep else 48, discount=0.97 if game.spec.scored else 1.0)
+    _fill(search, sims=200 if deep else 16, final_sims=400 if deep else 64, discount=0.97 if game.spec.scored else 1.0)
     # Among more moves, the best one starts from a lower prior and needs more logits to stand out.
     _fill(search, value_weight=round(max(0.1, 0.05 * math.log(1 + game.profile.branching)), 2))
 

@@ -75,6 +75,8 @@ class Launch:
                     "the cluster's" if self.elastic else workers,
                 )
                 trainer = Trainer(config, game, learner, call, began, self.command)
+                if self.init:
+                    trainer.counters.init = self.init.info.origin
                 with signals.deferred() as interrupted, hire(game, self.plan(), workers, config.ray.address) as crew:
                     trainer.train(crew, interrupted)
                     outcome = trainer.finish(interrupted)
@@ -101,9 +103,8 @@ class Launch:
             search.noise,
             search.discount or 1.0,
         )
-        return Plan(
-            style, selfplay.games or 1, selfplay.horizon, selfplay.wander or 0.0, selfplay.trace, selfplay.hint or 0.0
-        )
+        targets = (selfplay.trace, selfplay.hint or 0.0)
+        return Plan(style, selfplay.games or 1, selfplay.horizon, selfplay.wander or 0.0, *targets, selfplay.int8)
 
 
 def require_playable(game: Game) -> None:

@@ -123,6 +123,7 @@ class Trainer:
             "games": counters.games,
         }
         origin |= {"seconds": round(counters.seconds, 1), "cpu_seconds": round(counters.cpu_seconds, 1)}
+        origin |= {"init": counters.init} if counters.init else {}
         sizes = (net.kind, net.blocks, net.width)
         info = BotInfo(GameId.of(self._game), *sizes, PLAY_SIMS, search.exploration, search.discount or 1.0, origin)
         self._store.save()

@@ -170,6 +170,7 @@ def test_init_starts_from_another_run_also_on_a_larger_board(train, kind):
     alike = train("game=bug", f"init={small}", "steps=1", name="alike")
     large = train("game=bug", "game.side=4", f"init={small}", "steps=1", name="large")
     trained, copied, grown = (read_bot("bot", path) for path in (small, checkpoints(alike)[0], checkpoints(large)[0]))
+    assert read_bot("bot", alike).info.origin["init"] == trained.info.origin
     observations = VectorEnv(load_game("bug"), 1).observe()
     assert np.array_equal(trained.network(observations)[0], copied.network(observations)[0])
     before, after = (weights_of(bot.model, bot.info.shape(bot.info.game.load())) for bot in (trained, grown))

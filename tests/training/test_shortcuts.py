@@ -1,0 +1,69 @@
+"""Cheaper arithmetic must give nearly the answers of the plain kind."""
+
+import numpy as np
+import pytest
+import torch
+
+from polyzero import load_game
+from polyzero.envs import scattered
+from polyzero.network.evaluator import OnnxEvaluator
+from polyzero.network.export import Exporter
+from polyzero.network.model import Net
+from polyzero.network.quantize import fast_evaluator
+from polyzero.network.shape import Shape
+from polyzero.training.muon import _orthogonalized
+
+
+def network(name, kind="conv"):
+    """A net whose every layer matters, its export, and observations from all stages of the game."""
+    game = load_game(name)
+    torch.manual_seed(0)
+    net = Net(Shape.of(game, kind, 2, 16))
+    with torch.no_grad():
+        for weight in net.parameters():
+            weight.normal_(std=weight[0].numel() ** -0.5 if weight.dim() > 1 else 0.1)
+    model = Exporter(net.shape)({key: tensor.numpy() for key, tensor in net.state_dict().items()}, {})
+    return net, model, scattered(game, 96, seed=0).observe()
+
+
+def errors(found, exact):
+    return [np.linalg.norm(a - b) / np.linalg.norm(b) for a, b in zip(found, exact, strict=True)]
+
+
+@pytest.mark.parametrize("name", ["connect_four", "bug", "jofur", "flounder"])
+def test_a_rounded_network_is_close_on_positions_that_it_was_not_sized_on(name):
+    _, model, seen = network(name)
+    rounded = fast_evaluator(model, seen[:48])
+    assert all(1e-4 < error < 0.1 for error in errors(rounded(seen[48:]), OnnxEvaluator(model)(seen[48:])))
+
+
+def test_a_network_stays_in_floats_if_one_huge_input_would_round_the_others_away():
+    net, _, seen = network("connect_four")
+    seen[:, : net.shape.cells] = 1e4
+    weights = {key: tensor.numpy() for key, tensor in net.state_dict().items()}
+    weights["body.stem.weight"][:, 0] = 0
+    model = Exporter(net.shape)(weights, {})
+    assert errors(fast_evaluator(model, seen)(seen), OnnxEvaluator(model)(seen)) == [0, 0]
+
+
+def test_a_dense_network_stays_in_floats():
+    _, model, seen = network("bug", "dense")
+    assert errors(fast_evaluator(model, seen)(seen), OnnxEvaluator(model)(seen)) == [0, 0]
+
+
+@pytest.mark.parametrize("name", ["bug", "jofur"])
+def test_the_layout_for_training_computes_what_the_export_does(name):
+    net, model, seen = network(name)
+    trained = [tensor.detach().numpy() for tensor in net.train()(torch.from_numpy(seen))]
+    assert max(errors(trained, OnnxEvaluator(model)(seen))) < 1e-5
+
+
+@pytest.mark.parametrize("precision", [torch.float32, torch.bfloat16])
+@pytest.mark.parametrize("shape", [(32, 288), (64, 16)])
+def test_muon_evens_out_an_updates_singular_values(shape, precision):
+    torch.manual_seed(0)
+    left, _, right = torch.linalg.svd(torch.randn(shape), full_matrices=False)
+    update = left * torch.logspace(0, -1.7, min(shape)) @ right
+    evened = torch.linalg.svdvals(_orthogonalized(update[None].to(precision)).float())
+    assert evened.min() > 0.5
+    assert evened.max() < 1.5
