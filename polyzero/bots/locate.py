@@ -1,6 +1,7 @@
 """Finds the bot file that a path stands for, and the bots that ship with polyzero."""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 
 from polyzero.errors import UserError, suggest
@@ -48,6 +49,19 @@ def shipped_bot(game: Game) -> BotFile | None:
     """The shipped bot that was trained for exactly this game and these options, if there is one."""
     bots = (BotFile.read("bot", path) for path in shipped_files(game.name))
     return next((bot for bot in bots if not bot.info.game.differences(game)), None)
+
+
+def initial_bot(given: str, game: Game) -> BotFile:
+    """The bot that `init=` names. Where none ships for these options, `shipped` is the game's usual one."""
+    if given != "shipped":
+        bot = read_bot("init", given)
+    elif files := shipped_files(game.name):
+        bot = shipped_bot(game) or BotFile.read("init", min(files, key=lambda path: len(path.name)))
+        bot = replace(bot, label="init=shipped")
+    else:
+        raise UserError(f"init=shipped: no bot ships for {game.name}. Name a bot's file.")
+    bot.shape_to_start(game)
+    return bot
 
 
 def nearest_path(given: str, others: list[str]) -> str:

@@ -28,6 +28,7 @@ class Keys(GameKeys):
     to: str = setting("report.html", "the page to write")
     bot: tuple[str, ...] = setting((), "a trained bot, shipped or mcts:N; or a list, with one for each variant")
     run: str | None = setting(None, "where to train; by default a folder in runs/reports for these rules and options")
+    init: str | None = setting(None, "a bot, or shipped, whose weights start the training of every variant")
     sims: int | None = setting(None, "simulations at the strongest level, if time allows", within=(2, 100_000))
     workers: int | None = setting(None, "self-play actors for training; 0 plays in this process", within=(0, 4096))
     question: str | None = setting(None, "a line to put under the page's title")
@@ -40,8 +41,9 @@ def main(arguments: list[str]) -> None:
     _require_writable(keys.to)
     if keys.run:
         user_path("run", keys.run)
-    if keys.bot and keys.run:
-        raise UserError(f"run={keys.run}: with bot= nothing is trained. Leave out one of the two.")
+    for key in ("run", "init"):
+        if keys.bot and getattr(keys, key):
+            raise UserError(f"{key}={getattr(keys, key)}: with bot= nothing is trained. Leave out one of the two.")
 
     from polyzero.bots.specs import PlayerSpec
     from polyzero.files import write_output
@@ -53,7 +55,7 @@ def main(arguments: list[str]) -> None:
     from polyzero.reports.wording import as_text
 
     compared = variants(keys.game, keys.options, [PlayerSpec.parse("bot", name) for name in keys.bot])
-    training = {"seed": str(keys.seed)} | ({} if keys.workers is None else {"workers": str(keys.workers)})
+    training = {key: str(value) for key in ("seed", "workers", "init") if (value := getattr(keys, key)) is not None}
     seconds = 60 * keys.minutes - (time.monotonic() - began) - page.seconds_to_keep(60 * keys.minutes, len(compared))
     report = make_report(compared, Plan(keys.seed, keys.sims, keys.run, training), Clock.of(seconds))
     write_output("to", Path(keys.to).expanduser(), page.render(report, keys.question).encode(errors="replace"))

@@ -20,6 +20,7 @@ MAX_BYTES = 2**29
 MAX_METADATA_LETTERS = 2**20
 _LARGEST_OUTPUT = 1e18  # the search adds outputs up in float32
 _KEY = "polyzero"
+_APART_FROM_THE_BOARD = ("planes", "numbers", "players", "per_cell", "per_pair", "other")
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,17 @@ class BotInfo:
         search = {"sims": self.sims, "exploration": self.exploration, "discount": self.discount}
         whole = {"format": FORMAT, "game": self.game.to_json(), "net": net, "search": search, "origin": self.origin}
         return {_KEY: json.dumps(whole)}
+
+    @property
+    def effort(self) -> dict[str, float]:
+        """The origin's counts, summed with those of the bots that it started from."""
+        totals, origin = dict[str, float](), self.origin
+        while isinstance(origin, dict):
+            for name in ("steps", "games", "seconds", "cpu_seconds"):
+                if isinstance(count := origin.get(name), int | float) and 0 <= count < 1e18:
+                    totals[name] = totals.get(name, 0) + count
+            origin = origin.get("init")  # type: ignore[assignment]
+        return totals
 
     def shape(self, game: Game) -> Shape:
         return Shape.of(game, self.kind, self.blocks, self.width)
@@ -89,6 +101,16 @@ class BotFile:
         found = [(getattr(answer, "dtype", None), getattr(answer, "shape", None)) for answer in answers]
         if found != [(np.float32, (1, game.actions)), (np.float32, (1, game.players))]:
             raise UserError(f"{self.label}: the network's inputs and outputs do not fit {game.name}.")
+
+    def shape_to_start(self, game: Game) -> Shape:
+        """The shape of this network, if its weights can start one for `game`, whose board may differ."""
+        own_game = self.info.game.load(game.path if self.info.game.digest else None)
+        old, new = self.info.shape(own_game), self.info.shape(game)
+        if any(getattr(old, size) != getattr(new, size) for size in _APART_FROM_THE_BOARD):
+            raise UserError(
+                f"{self.label}: it plays {self.info.game.name}, whose observations or moves differ from this game's."
+            )
+        return old
 
     def evaluate(self, observations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The network as an `Evaluator` whose answers are safe to give to compiled code."""

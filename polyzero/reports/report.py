@@ -4,6 +4,7 @@ import logging
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from polyzero.bots.locate import initial_bot
 from polyzero.errors import UserError, clip
 from polyzero.games.check import quick_check
 from polyzero.progress import Progress
@@ -40,6 +41,8 @@ class Report:
 def make_report(variants: list[Variant], plan: Plan, clock: Clock) -> Report:
     for variant in variants:
         _require_usable(variant)
+        if "init" in plan.training:
+            initial_bot(plan.training["init"], variant.game)
     findings = []
     for index, variant in enumerate(variants):
         if variant.label:

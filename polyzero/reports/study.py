@@ -62,7 +62,7 @@ def study(tester: Tester, solved: Callable[[], Exact | None], sims: int | None, 
     first_moves = opening.played_out(tester, first_moves, played_sims, clock.part(0.2))
     skill = depth(tester, games.sims, clock.part(0.95))
     form, events = shape(game, games, stories), what_matters(stories)
-    exact, origin = solved(), tester.bot.info.origin if tester.bot else {}
+    exact, origin = solved(), tester.bot.info.origin | tester.bot.info.effort if tester.bot else {}
     return Findings(
         bot=tester.spec.name,
         origin=origin,

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from polyzero import signals
-from polyzero.bots.locate import checkpoints, read_bot, shipped_bot
+from polyzero.bots.locate import checkpoints, initial_bot
 from polyzero.errors import UserError, clip
 from polyzero.games import faults
 from polyzero.games.check import quick_check
@@ -51,7 +51,7 @@ class Launch:
             )
         require_playable(game)
         fresh = not checkpoints(Path(str(config.run)))
-        init = _initial_bot(config.init, game) if config.init and fresh else None
+        init = initial_bot(config.init, game) if config.init and fresh else None
         stored = manifest.config if manifest else {"net": asdict(init.info)} if init else {}
         elastic = bool(config.ray.address) and config.workers is None
         return cls(resolved(config, game, stored), game, init, _command(overrides), elastic)
@@ -116,13 +116,6 @@ def require_playable(game: Game) -> None:
                 f"game={faults.label(game)}: with these options it is over before the first move, "
                 "so there is nothing to learn. Start from an unfinished position."
             )
-
-
-def _initial_bot(given: str, game: Game) -> BotFile:
-    bot = shipped_bot(game) if given == "shipped" else read_bot("init", given)
-    if bot is None:
-        raise UserError(f"init=shipped: no bot ships for {game.name} with these options. Name a bot's file.")
-    return bot
 
 
 def _command(overrides: Overrides) -> str:

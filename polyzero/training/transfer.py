@@ -1,7 +1,5 @@
 """Starts a network from another's weights, also when the board has grown."""
 
-from pathlib import Path
-
 import numpy as np
 
 from polyzero.errors import UserError
@@ -17,12 +15,7 @@ def transferred(bot: BotFile, game: Game, shape: Shape, fresh: dict[str, np.ndar
     if (info.kind, info.blocks, info.width) != (shape.kind, shape.blocks, shape.width):
         sizes = f"{info.kind} {info.blocks} x {info.width}, not {shape.kind} {shape.blocks} x {shape.width}"
         raise UserError(f"{bot.label}: its network is {sizes}. Leave net out to take the same.")
-    file: Path | None = game.path if info.game.digest else None
-    old = info.shape(info.game.load(file))
-    if (old.planes, old.numbers, old.players, old.per_cell, old.per_pair, old.other) != (
-        (shape.planes, shape.numbers, shape.players, shape.per_cell, shape.per_pair, shape.other)
-    ):
-        raise UserError(f"{bot.label}: it plays {info.game.name}, whose observations or moves differ from this game's.")
+    old = bot.shape_to_start(game)
     weights, (kept, placed) = weights_of(bot.model, old), _matching_cells(old, shape)
     for name, array in fresh.items():
         if weights[name].shape == array.shape and (old.rows, old.columns) == (shape.rows, shape.columns):

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from polyzero import load_game
+from polyzero.bots.locate import shipped_bot
 from polyzero.bots.specs import PlayerSpec
 from polyzero.cli.report import _keys
 from polyzero.errors import UserError
@@ -112,6 +113,14 @@ def test_a_trained_run_is_used_as_it_is_and_another_games_is_refused(tmp_path):
         trained_bot(variants("connect_four", {}, [])[0], tmp_path, 1, {})
 
 
+def test_a_variant_starts_from_the_games_usual_bot_and_counts_its_training(tmp_path):
+    variant = variants("bug", {"merging": "false"}, [])[0]
+    info = trained_bot(variant, tmp_path, 1, {"init": "shipped", "workers": "0"}).bot.info
+    usual = shipped_bot(load_game("bug")).info
+    assert info.origin["init"] == usual.origin
+    assert info.effort["games"] == info.origin["games"] + usual.effort["games"]
+
+
 def test_the_default_run_changes_with_rules_and_options_but_not_with_comments(tmp_path):
     def name(source, **options):
         (tmp_path / "game.py").write_text(source)
@@ -158,6 +167,8 @@ def test_each_question_names_games_that_exist_and_yields_to_the_command_line(con
         (["game=bug", "game.side=[2,3,4,5]", "game.merging=[true,false]", "swap=[true,false]"], "limit is 12"),
         (["game=bug", "bot=random"], "needs a player that searches"),
         (["game=bug", "bot=mcts:9", "run=x"], "nothing is trained"),
+        (["game=bug", "bot=mcts:9", "init=shipped"], "nothing is trained"),
+        (["game=bug", "swap=[false,true]", "init=shipped"], "moves differ"),
         (["game=bug", "bot=[mcts:9,mcts:8]"], "one for each variant"),
         (["game=bug", "to=."], "name the page"),
         (["game=bug", "to=my_game.py"], "name the page"),
