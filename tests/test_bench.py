@@ -71,6 +71,11 @@ def test_json_has_every_figure_and_a_worker_on_ray_streams_games(cli):
     assert min(fleet.values()) > 0
 
 
+def test_the_net_is_the_one_that_the_games_own_config_trains(cli, monkeypatch):
+    monkeypatch.setattr("polyzero.bench.survey.survey", lambda subject, *_: vars(subject.config.net))
+    assert cli("bench", "game=flounder", "net.width=8", "format=json").json == {"kind": "conv", "blocks": 2, "width": 8}
+
+
 def test_the_table_names_the_hardware_and_every_figure(cli):
     table = cli("bench", *SMALL).out
     assert all(words in table for words in ["cores", "dense net of 1 x 16", *RATES.values(), *PARTS.values()])

@@ -6,14 +6,14 @@ Example: polyzero bench game=connect_four
 What is left out is as in a default run of `polyzero train` with one worker. Compile time is never counted.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from polyzero.cli.keys import GameKeys
 from polyzero.cli.output import print_json, print_table
 from polyzero.errors import UserError, clip, require_range
 from polyzero.settings import setting
-from polyzero.training.config import NetConfig, RayConfig, SearchConfig, TrainConfig
+from polyzero.training.config import NetConfig, RayConfig
 
 MAX_WORKERS = 4096
 RATES = {
@@ -55,12 +55,15 @@ def run(keys: Keys) -> None:
     from polyzero.bots.locate import read_bot, shipped_bot
     from polyzero.bots.specs import PlayerSpec, game_for
     from polyzero.games import faults
+    from polyzero.training.compose import compose_config
 
     bot = read_bot("bot", keys.bot) if keys.bot and keys.bot != "shipped" else None
     game = game_for(keys.game, keys.options, [PlayerSpec("bot", str(keys.bot), "bot", bot=bot)])
     if keys.bot == "shipped" and (bot := shipped_bot(game)) is None:
         raise UserError(f"bot=shipped: no bot ships for {game.name} with these options. Leave bot= out.")
-    config = TrainConfig(seed=keys.seed, net=keys.net, search=SearchConfig(sims=keys.sims))
+    config = compose_config([("game", str(game.path or game.name))])
+    config.seed, config.search.sims = keys.seed, keys.sims
+    config.net = replace(config.net, **{name: value for name, value in vars(keys.net).items() if value is not None})
     workers = [size for size in dict.fromkeys(keys.workers) if size]
     with faults.guarded(game):
         figures = survey(Subject(game, config, bot), keys.seconds, workers, keys.ray.address)

@@ -74,8 +74,8 @@ def _read(where: int, code: int) -> float:
 
 
 @inlined
-def _squash(amount: int) -> float:
-    """Keeps small counts well apart and large ones in range."""
+def squash(amount: int) -> float:
+    """Keeps small counts well apart and large ones in range, on a board of any size."""
     return 2 * amount / (4 + abs(amount))
 
 
@@ -89,9 +89,9 @@ def _show_groups(engine: Engine, encoding: Encoding, state: np.ndarray, out: np.
             if out[plane + cell] == 0:
                 size = find_group(encoding, stones, cell, group)
                 for member in range(size):
-                    out[plane + group[member]] = _squash(size)
+                    out[plane + group[member]] = squash(size)
     others = count(stones, (player + 1) % engine.players) if engine.players > 1 else 0
-    out[encoding.material] = _squash(count(stones, player) - others)
+    out[encoding.material] = squash(count(stones, player) - others)
 
 
 @inlined
@@ -123,7 +123,7 @@ def _preview(
     if encoding.replies != ABSENT:
         header(after).ply = 0
         replies = rules.step(engine, after, move, stream, encoding.spare_moves[1])
-        _raise_to(out, encoding.replies + side * cells + cell, _squash(replies))
+        _raise_to(out, encoding.replies + side * cells + cell, squash(replies))
     else:
         rules.run(engine.play, after, move, address(stream), 0, 0)
     first = encoding.preview + side * PREVIEW_PLANES * cells + cell
@@ -135,9 +135,9 @@ def _preview(
         now, changed = after[encoding.stones : encoding.stones + cells], 0
         for other in range(cells):
             changed += state[encoding.stones + other] != now[other]
-        _raise_to(out, first + 3 * cells, _squash(changed - 1))
+        _raise_to(out, first + 3 * cells, squash(changed - 1))
         if encoding.growth != ABSENT and now[cell] == player:
-            _raise_to(out, encoding.growth + side * cells + cell, _squash(group_size(encoding, now, cell)))
+            _raise_to(out, encoding.growth + side * cells + cell, squash(group_size(encoding, now, cell)))
 
 
 @inlined

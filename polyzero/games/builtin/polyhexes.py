@@ -1,4 +1,4 @@
-"""What Bug, Carnivores and Papagra share in showing their shapes, to networks and to people."""
+"""What Bug, Carnivores and Papagra share in showing their shapes to people."""
 
 import math
 from collections.abc import Iterable
@@ -11,12 +11,6 @@ from polyzero import kit
 ALARM, FRESH = "#d2402c", "#2c9457"
 
 _CORNER = 0.5 / math.cos(math.pi / 6)
-
-
-@kit.inlined
-def squash(amount: int) -> float:
-    """Keeps small counts well apart and large ones in range, on a board of any size."""
-    return 2 * amount / (4 + abs(amount))
 
 
 def groups_of(board: kit.Board, values: np.ndarray, among: np.ndarray) -> list[list[int]]:

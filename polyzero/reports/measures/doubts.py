@@ -16,7 +16,7 @@ _MANY_TIMEOUTS = 0.25
 
 
 def doubts(
-    levels: list[Level], depth: Depth, first_moves: list[FirstMove], exact: Exact | None, steps: int | None
+    levels: list[Level], depth: Depth, first_moves: list[FirstMove], exact: Exact | None, steps: float | None
 ) -> list[Doubt]:
     """`steps` is how long the bot's network was trained, if it has one that says."""
     top = levels[-1]

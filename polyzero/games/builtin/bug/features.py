@@ -6,7 +6,7 @@ import numpy as np
 
 from polyzero import kit
 from polyzero.games.builtin.bug.rules import PREY, find_meal, may_place, size_limit
-from polyzero.games.builtin.polyhexes import squash
+from polyzero.games.observation import squash
 
 # Planes and numbers for each side, then those that the sides share.
 SIZE, SHARE_OF_LIMIT, AT_LIMIT, OPEN, NEW_SIZE, NEW_AT_LIMIT, SHUTS, EATS, THREATENS, SIDE_PLANES = range(10)

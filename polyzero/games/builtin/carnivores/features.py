@@ -6,7 +6,7 @@ import numpy as np
 
 from polyzero import kit
 from polyzero.games.builtin.carnivores.rules import BAR, LARGEST, find_prey, group_made, size_made
-from polyzero.games.builtin.polyhexes import squash
+from polyzero.games.observation import squash
 
 OPEN, NEW_SIZE, NEW_SPECIES, EATS, WINS, EXPOSED, THREATENS, SIDE_PLANES = range(8)
 OPEN_CELLS, FEW_OPEN_CELLS, BEST_MEAL, STILL_TO_EAT, STONES, SIDE_NUMBERS = range(6)

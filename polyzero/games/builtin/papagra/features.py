@@ -6,7 +6,7 @@ import numpy as np
 
 from polyzero import kit
 from polyzero.games.builtin.papagra.rules import STONE, empty_cells, fill, moves_left, record_after
-from polyzero.games.builtin.polyhexes import squash
+from polyzero.games.observation import squash
 
 EMPTY, SIZE, BEATS_RECORD, JUST_BEATS_RECORD, CUTS, CUT_OFF = range(6)
 SETS_RECORD, NEW_RECORD, ENDS, LOSES, NEAR_END, GIVES_RECORD, GIVEN_RECORD, PLANES = range(6, 14)
