@@ -13,8 +13,8 @@ from polyzero.kit.scene import Scene
 STONE_LETTERS = "XOABCDEF"
 
 
-def scene(position: Position) -> Scene:
-    game, drawing = position.game, Scene()
+def scene(position: Position, viewer: int = 0) -> Scene:
+    game, drawing = position.game, Scene(viewer=viewer)
     if game.hook("draw"):
         _ask(position, "draw", drawing)
         return drawing

@@ -137,6 +137,18 @@ def test_the_hint_the_heat_map_and_the_bar_show_a_win(page):
     expect(page.locator("#verdict")).to_have_text("Black can force a win")
 
 
+def test_a_chess_board_faces_the_person_who_plays(page):
+    def lower(square, other):
+        tops = [page.locator(f'[data-target="{name}"]').bounding_box()["y"] for name in (square, other)]
+        return tops[0] > tops[1]
+
+    start(page, "reflexive_chess")
+    assert lower("b1", "b2")
+    page.locator("#players select").first.select_option("beginner")
+    reach(page, 1)
+    assert lower("b8", "b7")
+
+
 def test_a_break_is_marked_apart_and_a_promotion_gets_a_chooser(page):
     start(page, "reflexive_chess", fen="7k/P7/8/8/8/8/4P3/4K3 w - - 0 1")
     page.click('[data-target="e2"]')

@@ -39,6 +39,12 @@ def test_illegal_stale_and_doubled_requests_change_nothing(client):
     assert ask(client, "frame").json == first
 
 
+@pytest.mark.parametrize("viewer", [-1, 2, 1.0, True, "1", None])
+def test_a_viewer_must_be_a_seat(client, viewer):
+    refused = ask(client, "frame", viewer=viewer)
+    assert refused.status_code == 400 and "viewer" in refused.json["error"]
+
+
 def test_requests_at_once_get_the_answers_that_they_get_alone(api):
     bodies = [{**GAME, "moves": [cell]} for cell in ("a1", "b2", "c3", "a2")] * 10
     with ThreadPoolExecutor(4) as pool:

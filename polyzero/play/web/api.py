@@ -67,9 +67,11 @@ class Api:
         return {"options": stated_options(game), "sides": game.seats, "bot": opponent.name, "notice": opponent.notice}
 
     def _frame(self, body: Json) -> Json:
-        session = self._session(body)
+        session, viewer = self._session(body), body.get("viewer", 0)
+        if type(viewer) is not int or not 0 <= viewer < session.game.players:
+            raise UserError("the request's viewer must be a seat's number.")
         opponent = self._lobby.opponent(session.game)
-        return {**frames.frame(session), "bot": opponent.name, "notice": opponent.notice}
+        return {**frames.frame(session, viewer), "bot": opponent.name, "notice": opponent.notice}
 
     def _move(self, body: Json) -> Json:
         level, position = self._lobby.level(_field(body, "level", str)), self._session(body).position

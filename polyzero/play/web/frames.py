@@ -17,8 +17,8 @@ def picture(scene: Scene) -> dict[str, Any]:
     return {"shapes": scene.shapes, "bounds": scene.bounds if all(map(math.isfinite, scene.bounds)) else None}
 
 
-def frame(session: Session) -> dict[str, Any]:
-    position, scene = session.position, views.scene(session.position)
+def frame(session: Session, viewer: int) -> dict[str, Any]:
+    position, scene = session.position, views.scene(session.position, viewer)
     return {
         "picture": picture(scene),
         "diagram": "" if scene.shapes else views.diagram(position),
@@ -64,6 +64,6 @@ def _last_turn(session: Session, scene: Scene) -> list[list[list[float]]]:
     for index in session.last_turn[-_MOST_MARKED:]:
         before = session.positions[index]
         clicks = views.clicks(before, session.position.moves[index])
-        targets = scene.targets if scene.targets.keys() >= set(clicks) else views.scene(before).targets
+        targets = scene.targets if scene.targets.keys() >= set(clicks) else views.scene(before, scene.viewer).targets
         outlines |= {name: targets[name] for name in clicks if name in targets}
     return list(outlines.values())

@@ -1,5 +1,6 @@
-"""The position for people: a drawing with White at the bottom, and the same as text."""
+"""The position for people: a drawing with the viewer's side at the bottom, and the same as text."""
 
+from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 from xml.etree import ElementTree
@@ -30,32 +31,34 @@ LIGHT_SQUARE, DARK_SQUARE, FRAME, CHECK, GAINED = "#efdfbf", "#b58d66", "#4a3728
 OUTLINE = "#1b1815"
 BODY, TRIM = ("#fdfaf2", "#35322f"), (OUTLINE, "#d9d2c3")  # by player
 MARGIN = 0.36
+SEEN_BY = (GRID, replace(GRID, centres=7 - GRID.centres))  # by player
 
 
 def draw(rules: kit.Rules, state: kit.State, scene: kit.Scene) -> None:
-    _draw_board(scene)
+    grid = SEEN_BY[scene.viewer]
+    _draw_board(scene, grid)
     if in_check(state, state.player):
-        x, y = GRID.centres[king_of(state, state.player)]
+        x, y = grid.centres[king_of(state, state.player)]
         for radius in (0.49, 0.43, 0.36):
             scene.circle(x, y, radius, fill=CHECK, opacity=0.45)
         scene.prompt = "Get out of check"
     else:
         scene.prompt = "Move a piece, or break a rule" if state.breaks_left[state.player] else "Move a piece"
-    for square, (x, y) in enumerate(GRID.centres):
+    for square, (x, y) in enumerate(grid.centres):
         if (kind := kind_on(state, BIT[square])) != NONE:
             _draw_piece(scene, kind, WHITE if state.colours[WHITE] & BIT[square] else BLACK, x, y)
             _draw_gains(scene, state.movements[kind] & ~USUAL[kind], x, y)
     scene.notes += _notes(state)
 
 
-def _draw_board(scene: kit.Scene) -> None:
+def _draw_board(scene: kit.Scene, grid: kit.Board) -> None:
     scene.rect(-0.5 - MARGIN, -0.5 - MARGIN, 8 + 2 * MARGIN, 8 + 2 * MARGIN, rx=0.12, fill=FRAME)
     for square in range(64):
         shade = DARK_SQUARE if DARK & BIT[square] else LIGHT_SQUARE
-        scene.cell(GRID, square, fill=shade, stroke=shade, stroke_width=0.01)
-    for index, file in enumerate("abcdefgh"):
-        scene.text(index, 7.5 + MARGIN / 2, file, 0.22, fill=LIGHT_SQUARE)
-        scene.text(-0.5 - MARGIN / 2, index, str(8 - index), 0.22, fill=LIGHT_SQUARE)
+        scene.cell(grid, square, fill=shade, stroke=shade, stroke_width=0.01)
+    for name, (x, y) in zip(grid.names[::9], grid.centres[::9], strict=True):  # the long diagonal, from a1
+        scene.text(x, 7.5 + MARGIN / 2, name[0], 0.22, fill=LIGHT_SQUARE)
+        scene.text(-0.5 - MARGIN / 2, y, name[1], 0.22, fill=LIGHT_SQUARE)
 
 
 def _draw_piece(scene: kit.Scene, kind: int, player: int, x: float, y: float) -> None:

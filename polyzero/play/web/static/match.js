@@ -47,7 +47,8 @@ export class Match {
   async go(cursor = this.cursor, moves = this.moves) {
     const visit = ++this.#visit;
     this.#setBusy(true);
-    const frame = await askPatiently("frame", this.#request(moves.slice(0, cursor))).catch(report);
+    const viewer = Math.max(0, this.seats.findIndex((level) => !level)); // the first person at the table
+    const frame = await askPatiently("frame", { ...this.#request(moves.slice(0, cursor)), viewer }).catch(report);
     if (visit !== this.#visit) return;
     this.#setBusy(false);
     if (!frame) return;
