@@ -35,7 +35,9 @@ def select_puct(engine: Engine, settings: Settings, forest: Forest, index: int) 
         if edge.pending:
             q -= scale * edge.pending / (edge.visits + edge.pending)
         score = q + curiosity * edge.prior / (1 + edge.visits + edge.pending)
-        if score > best_score and not is_lost(engine, edge):
+        # Until a tree has seen two different scores it has no unit, and all its untried moves tie.
+        better = score > best_score or (score == best_score and edge.prior > forest.edges[best].prior)
+        if better and not is_lost(engine, edge):
             best, best_score = number, score
     return best
 

@@ -99,6 +99,13 @@ def test_every_root_gets_exactly_its_simulations(rule, roots, sims):
     assert search(game, rule, sims, judge=random_net(game), roots=roots).visits.sum(axis=1).tolist() == [sims] * roots
 
 
+@pytest.mark.parametrize("name", ["flounder", "smash_pacman", "connect_four"])
+def test_the_first_simulation_goes_to_the_likeliest_move(name):
+    game = load_game(name)
+    found = search(game, "puct", 1, judge=FlatNet(game, logits=np.linspace(0, 1, game.actions), value=0.5))
+    assert found.visits[0].argmax() == found.priors[0].argmax() > 0
+
+
 def test_one_position_fills_the_batch_with_several_leaves():
     game, sizes = load_game("connect_four"), []
     net = random_net(game)
