@@ -3,5 +3,6 @@ game: bug
 game.side: [3, 4]
 game.merging: [true, false]
 sims: 128
-minutes: 30
+init: shipped
+minutes: 12
 to: runs/questions/bug_merging.html

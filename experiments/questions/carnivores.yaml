@@ -1,4 +1,5 @@
 question: Who is favoured in Carnivores, and which species matter?
 game: carnivores
-minutes: 30
+bot: shipped
+minutes: 6
 to: runs/questions/carnivores.html

@@ -3,5 +3,6 @@ game: flounder
 game.twists: false  # no_back has none, so this leaves one difference
 game.no_back: [false, true]
 sims: 32
-minutes: 30
+init: shipped
+minutes: 6
 to: runs/questions/flounder_no_back.html

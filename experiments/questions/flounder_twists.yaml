@@ -2,5 +2,6 @@ question: Do twists add depth?
 game: flounder
 game.twists: [true, false]
 sims: 32
-minutes: 30
+init: shipped
+minutes: 6
 to: runs/questions/flounder_twists.html

@@ -1,4 +1,5 @@
 question: Who is favoured in Papagra, and is it as shallow as its inventor felt?
 game: papagra
-minutes: 30
+init: shipped
+minutes: 8
 to: runs/questions/papagra.html

@@ -2,5 +2,6 @@ question: Is there a dominant strategy or a short forced mate, with one break or
 game: reflexive_chess
 game.breaks: [1, unlimited]
 sims: 32
-minutes: 30
+init: shipped
+minutes: 12
 to: runs/questions/reflexive_chess_breaks.html
