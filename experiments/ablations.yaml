@@ -1,8 +1,9 @@
 # For experiments/ablations.py.
+# `match` is games against the default's bot or, with one player, the score. `optimal` scores on solved positions.
 games:
-  connect_four: optimal  # the share of optimal moves in solved positions
-  bug: optimal
-  flounder: match  # games against the default's bot or, with one player, the score
+  connect_four: match
+  bug: match
+  flounder: match
 changes:  # each is tried alone: an override of `polyzero train`, or several with spaces between
   - search=puct
   - selfplay.int8=false
