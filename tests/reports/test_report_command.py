@@ -78,6 +78,10 @@ def test_a_rigged_game_is_flagged_for_the_right_seat(rigged):
     assert first["seats"][0]["low"] > 0.5 and second["seats"][1]["low"] > 0.5
 
 
+def words_of_plots(html):
+    return [set(ElementTree.fromstring(base64.b64decode(svg)).itertext()) for svg in re.findall('base64,([^"]+)', html)]
+
+
 def test_variants_differ_with_an_interval(rigged):
     seat = next(difference for difference in rigged.differences if difference.figure == "first_seat")
     assert seat.clear and seat.change.low <= -2 <= seat.change.high < -1.5
@@ -92,8 +96,12 @@ def test_a_games_words_stay_text_and_the_page_needs_no_other_file(rigged):
     assert all(value.startswith(("data:", "#")) for name, value in parsed.attributes if name in ("src", "href"))
     assert "elsewhere" not in html
     assert markup in parsed.text and '<script>alert("rules")</script>' in parsed.text
-    plot = ElementTree.fromstring(base64.b64decode(re.search(r'base64,([^"]+)', html)[1]))
-    assert {"$\\oops$ <i>", "_second"} <= set(plot.itertext())
+    assert any({"$\\oops$ <i>", "_second"} <= words for words in words_of_plots(html))
+
+
+def test_the_first_plot_has_a_row_for_each_variant(rigged):
+    rows = {f"{row}. {variant.label}" for row, variant in enumerate(rigged.variants, 1)}
+    assert len(rows) == 2 and rows <= words_of_plots(page.render(rigged))[0]
 
 
 def test_an_untrained_bot_draws_a_warning(cli, tmp_path, untrained_run):

@@ -17,9 +17,11 @@ from matplotlib.ticker import MaxNLocator
 from polyzero.arena.statistics import Estimate
 from polyzero.errors import clip
 from polyzero.games.game import Game
+from polyzero.reports.comparison import key_figures
 from polyzero.reports.measures.depth import RUNG, Duel
 from polyzero.reports.measures.fairness import Level
-from polyzero.reports.units import Unit, gain_unit, result_unit
+from polyzero.reports.report import Report
+from polyzero.reports.units import Unit, figure_units, gain_unit, result_unit
 
 P = ParamSpec("P")
 
@@ -103,6 +105,23 @@ def lengths(axes: Axes, games_by_length: dict[int, int]) -> None:
         axis.set_major_locator(MaxNLocator(6, integer=True))
 
 
+@_plot
+def variants(axes: Axes, report: Report, name: str) -> None:
+    """One of the key figures, in a row for each variant that has it in the first one's unit."""
+    first = report.variants[0].game
+    title, unit = figure_units(first)[name]
+    for row, (variant, findings) in enumerate(zip(report.variants, report.findings, strict=True)):
+        if variant.game.players == first.players and (figure := key_figures(findings).get(name)):
+            mean, reach = _spans([figure], unit)
+            axes.errorbar(mean, [row], xerr=reach, marker="o", capsize=3, color=_COLORS["blue"])
+    if first.players > 1:
+        axes.axvline(unit.offset, color=_MUTED, linewidth=0.8, linestyle="--")
+    labels = [f"{row}. {clip(variant.label, 24)}" for row, variant in enumerate(report.variants, 1)]
+    axes.set_yticks(range(len(labels)), labels)
+    axes.xaxis.set_major_locator(MaxNLocator(5))
+    axes.set(xlabel=f"{title.lower()} {unit.suffix}", ylim=(len(labels) - 0.5, -0.5))
+
+
 def _gains(axes: Axes, game: Game, duels: list[Duel], ticks: list[str], across: str, what: str) -> None:
     unit = gain_unit(game)
     _points(axes, np.arange(len(duels)), [duel.elo or duel.edge for duel in duels], unit, _COLORS["blue"])
@@ -111,9 +130,13 @@ def _gains(axes: Axes, game: Game, duels: list[Duel], ticks: list[str], across: 
 
 
 def _points(axes: Axes, places: np.ndarray, figures: Sequence[Estimate], unit: Unit, color: str) -> Any:
+    return axes.errorbar(places, *_spans(figures, unit), marker="o", capsize=3, color=color)[0]
+
+
+def _spans(figures: Sequence[Estimate], unit: Unit) -> tuple[np.ndarray, np.ndarray]:
+    """The means, and how far their intervals reach down and up."""
     low, mean, high = np.array([[unit.scale(end) for end in (f.low, f.mean, f.high)] for f in figures]).T
-    reach = np.maximum([mean - low, high - mean], 0)
-    return axes.errorbar(places, mean, reach, marker="o", capsize=3, color=color)[0]
+    return mean, np.maximum([mean - low, high - mean], 0)
 
 
 def _label(axes: Axes, ticks: list[str], across: str, up: str) -> None:
