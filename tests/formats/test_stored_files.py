@@ -21,7 +21,7 @@ from polyzero.training.run_folder import ReplayStore
 
 STORED = Path(__file__).parent / "v1"
 ANSWERS = json.loads((STORED / "answers.json").read_text())
-SHIPPED = sorted(bundled("checkpoints").iterdir())
+SHIPPED = sorted(bundled("checkpoints").glob("*.onnx"))
 
 
 @pytest.fixture(autouse=True)
