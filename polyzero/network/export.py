@@ -33,16 +33,19 @@ class Exporter:
                 opset_version=17,
                 dynamo=False,
             )
-        self._model = onnx.load_from_string(traced.getvalue())
-        for node in self._model.graph.node:
+        model = onnx.load_from_string(traced.getvalue())
+        for node in model.graph.node:
             node.ClearField("doc_string")
+        self._template = model.SerializeToString()
 
     def __call__(self, weights: dict[str, np.ndarray], metadata: dict[str, str]) -> bytes:
-        for tensor in self._model.graph.initializer:
+        # A message that was kept would grow with each export: protobuf frees a field's old bytes only with the whole.
+        model = onnx.load_from_string(self._template)
+        for tensor in model.graph.initializer:
             if tensor.name in weights:
                 tensor.raw_data = np.ascontiguousarray(weights[tensor.name], "<f4").tobytes()
-        onnx.helper.set_model_props(self._model, metadata)
-        return self._model.SerializeToString()
+        onnx.helper.set_model_props(model, metadata)
+        return model.SerializeToString()
 
 
 def weights_of(model: bytes, shape: Shape) -> dict[str, np.ndarray]:

@@ -4,6 +4,7 @@ import json
 import shutil
 
 import numpy as np
+import psutil
 import pytest
 import safetensors.numpy
 import yaml
@@ -162,6 +163,14 @@ def test_onnx_and_torch_give_the_same_answers(game, kind):
         assert onnx.std() > 1e-4
         assert onnx == pytest.approx(torch, abs=1e-5)
     assert same(weights_of(model, shape), weights)
+
+
+def test_exports_leave_no_memory_behind():
+    shape = Shape.of(load_game("bug"), "dense", 4, 256)
+    export, weights = Exporter(shape), {name: t.numpy() for name, t in Net(shape).state_dict().items()}
+    before = psutil.Process().memory_info().rss
+    exported = sum(len(export(weights, {})) for _ in range(300))
+    assert psutil.Process().memory_info().rss - before < exported / 10
 
 
 @pytest.mark.parametrize("kind", ["conv", "dense"])
