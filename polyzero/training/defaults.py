@@ -76,7 +76,7 @@ def _size_net(net: NetConfig, game: Game, core_minutes: float) -> None:
     if net.kind == "conv" and not has_planes:
         raise UserError(f"net.kind=conv: {game.name} has no board to convolve over. Did you mean dense?")
     if net.kind == "dense":
-        sizes = [(4, 2, 128), (40, 3, 192), (400, 4, 256)]
+        sizes = [(4, 2, 128), (160, 3, 192), (400, 4, 256)]
     else:
         core_minutes *= min(1, 50 / game.cells)
         sizes = [(3, 2, 16), (30, 2, 32), (150, 4, 32), (1000, 5, 48), (5000, 6, 64)]
