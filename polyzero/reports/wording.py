@@ -159,7 +159,10 @@ def differences(report: Report) -> list[str]:
             change = unit.change.counted(difference.change)
             sentences.append(f"{title}: {change} with {variant.label}, against {report.variants[0].label}.")
     if sentences and len({findings.top.sims for findings in report.findings}) > 1:
-        sentences.append("The bots thought for unequal lengths, which may be the cause. Set sims= to rule that out.")
+        sentences.append(
+            "The bots thought for unequal lengths, which may be the cause. "
+            "To rule that out, set sims= and give enough minutes= for the slowest variant."
+        )
     return sentences or ["No difference between the variants is clear."]
 
 
