@@ -61,7 +61,7 @@ def test_the_game_in_the_reference_compiles_and_keeps_the_contract(tmp_path):
 def test_the_reference_names_every_function_of_the_contract_and_all_of_the_kit():
     page = (DOCS / "writing-games.md").read_text()
     assert [name for name, parameters in SIGNATURES.items() if f"`{name}({parameters})`" not in page] == []
-    page += (DOCS / "beyond-grids.md").read_text()
+    page += (DOCS / "beyond-grids.md").read_text() + (DOCS / "secrets.md").read_text()
     assert set(re.findall(r"kit\.(\w+)", page)) == set(kit.__all__)
 
 

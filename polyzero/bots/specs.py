@@ -70,13 +70,20 @@ class PlayerSpec:
         return player
 
     def _build(self, game: Game, sims: int | None, seconds: float | None) -> Player:
+        untrained = "random" if game.has_secrets else "mcts:1000"
+        if game.has_secrets and self.kind in ("mcts", "perfect"):
+            others = "random, greedy" if game.hook("heuristic") else "random"
+            raise UserError(
+                f"{self.key}={self.name}: {game.name} has secrets or simultaneous moves, and a search would look at "
+                f"what its seat cannot see. Use {others} or a bot from `polyzero train`."
+            )
         match self.kind:
             case "random":
                 return RandomPlayer(game, self.name)
             case "greedy" if game.hook("heuristic"):
                 return GreedyPlayer(game, self.name)
             case "greedy":
-                raise UserError(f"{self.key}={self.name}: {game.name} has no heuristic. Did you mean mcts:1000?")
+                raise UserError(f"{self.key}={self.name}: {game.name} has no heuristic. Did you mean {untrained}?")
             case "perfect":
                 return PerfectPlayer(game, self.key, self.name)
             case "mcts":
@@ -84,7 +91,8 @@ class PlayerSpec:
         bot = self.bot or shipped_bot(game)
         if bot is None:
             raise UserError(
-                f"{self.key}={self.name}: no bot ships for {game.name} with these options. Train one, or use mcts:1000."
+                f"{self.key}={self.name}: no bot ships for {game.name} with these options. "
+                f"Train one, or use {untrained}."
             )
         bot.require_fit(game)
         style = Style(exploration=bot.info.exploration, discount=bot.info.discount)

@@ -60,7 +60,8 @@ class Memory:
         if difference := self._difference(both):
             message = (
                 f"two positions look the same to the network but {difference}. They differ in {fields}. What the rules "
-                "depend on belongs in a field that is seen or that observe() shows, and is not bookkeeping."
+                "depend on belongs in a field that is seen or that observe() shows, and is not bookkeeping. "
+                'If players are not meant to see it, declare it with visible="owner" or visible="nobody".'
             )
             raise Lookalike(game, message, row, other)
 
@@ -68,6 +69,8 @@ class Memory:
         """Play the same moves, with the same chance, from two positions."""
         if len(set(both.move_sets())) > 1:
             return "have different legal moves"
+        if self._game.has_secrets:
+            return ""  # the secrets may differ
         if self._counters and differing_fields(self._game, both.states[0], both.states[1], self._counters):
             return ""  # bookkeeping may decide how a game ends, as repetition does in chess
         earned = both.fields["returns"]

@@ -16,6 +16,7 @@ from polyzero.kit.notation import WrittenLine
 from polyzero.kit.paths import NO_PATH, distance, find_path
 from polyzero.kit.results import end_turn, lose, tie, win, win_by_score
 from polyzero.kit.scene import PLAYER_COLORS, Scene
+from polyzero.kit.secrets import FACE_DOWN, HIDDEN, hide_move, show, together
 from polyzero.kit.shapes import find_joined, joined_size, same_shape, spread
 from polyzero.kit.spec import FileText, MoveList, Moves, Rules, Spec, State
 
@@ -23,6 +24,8 @@ __all__ = [
     "CELL",
     "DIRECTION",
     "EMPTY",
+    "FACE_DOWN",
+    "HIDDEN",
     "NO_PATH",
     "OFF_BOARD",
     "PAIR",
@@ -57,6 +60,7 @@ __all__ = [
     "group_size",
     "hands",
     "hex_board",
+    "hide_move",
     "inlined",
     "joined_size",
     "line_length",
@@ -72,10 +76,12 @@ __all__ = [
     "roll",
     "same_shape",
     "scratch",
+    "show",
     "spread",
     "square_board",
     "stones",
     "tie",
+    "together",
     "tokens",
     "track",
     "win",

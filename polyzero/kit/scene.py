@@ -42,7 +42,8 @@ class Scene:
     keys: dict[str, list[str]] = field(default_factory=dict)
     #: Left, top, right and bottom of all that is drawn.
     bounds: list[float] = field(default_factory=lambda: [math.inf, math.inf, -math.inf, -math.inf])
-    #: The seat of the person who looks, for a game that turns its board toward them.
+    #: The seat of the person who looks, for a game that turns its board toward them. In a game with secrets it is
+    #: -1 for a spectator.
     viewer: int = 0
 
     def circle(self, x: float, y: float, radius: float, **style: Any) -> None:

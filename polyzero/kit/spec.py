@@ -82,3 +82,5 @@ class Spec:
     payoff: Payoff | None = None
     #: The players who win and lose together, as in [(0, 2), (1, 3)], or by name. One team of all is co-operation.
     teams: Sequence[Sequence[int]] | Mapping[str, Sequence[int]] = ()
+    #: In a game with secrets, how many of the last moves the network gets one by one.
+    recall: int = 8

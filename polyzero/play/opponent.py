@@ -8,6 +8,7 @@ import numpy as np
 
 from polyzero.bots.locate import shipped_bot, shipped_files
 from polyzero.bots.players import Analysis, SearchPlayer
+from polyzero.bots.review import analyses
 from polyzero.bots.specs import PlayerSpec
 from polyzero.errors import UserError
 from polyzero.network.bot_file import BotFile
@@ -32,16 +33,20 @@ class Opponent:
     def __init__(self, game: Game, wanted: PlayerSpec = SHIPPED, seed: int = 0, *, borrow: bool = False) -> None:
         spec, self.notice = _cast(game, wanted, borrow)
         self.name, self._player = spec.name, spec.build(game, seed=seed)
-        if not isinstance(self._player, SearchPlayer):  # one that does not search has no advice to give
+        if not isinstance(self._player, SearchPlayer) and not (game.has_secrets and spec.bot):  # it has no advice
             spec = _cast(game, SHIPPED, borrow)[0]
         adviser = self._player if isinstance(self._player, SearchPlayer) else spec.build(game, seed=seed)
-        assert isinstance(adviser, SearchPlayer)
         self._adviser, self._net = adviser, spec.bot.info.kind if spec.bot else None
 
     def advise(
         self, position: Position, level: Level = ADVICE, stop: Stop | None = None, moves: Sequence[str] | None = None
     ) -> Analysis:
         """What the search makes of a position, or of some `moves`. It cannot foresee the game's chance."""
+        if not isinstance(self._adviser, SearchPlayer):  # in a game with secrets
+            analysis = next(analyses(self._adviser, [position]))
+            if analysis is None:
+                raise UserError("the game is over, so there is no move to make.")
+            return analysis
         deadline = time.monotonic() + level.seconds
         self._adviser.sims = level.simulations(self._net)
         return self._adviser.analyze(position, lambda: time.monotonic() > deadline or bool(stop and stop()), moves)
@@ -79,6 +84,9 @@ def _cast(game: Game, wanted: PlayerSpec, borrow: bool) -> tuple[PlayerSpec, str
         if borrowed := _borrowed(SHIPPED, BotFile.read("bot", path), game):
             return borrowed
     reason = passed_over or "No bot was trained for this game with these options. "
+    if game.has_secrets:
+        kind = "greedy" if game.hook("heuristic") else "random"
+        return PlayerSpec("bot", kind, kind), f"{reason}The bot here is {kind}. `polyzero train` makes a better one."
     return ROLLOUTS, f"{reason}The bot here is mcts: tree search with random playouts, and no network."
 
 

@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 from polyzero.files import decode
 
 _FIRST_RULES = ("setup", "start", "legal", "play", "stuck", "timeout", "observe")
-_RULES = (*_FIRST_RULES, "standing", "Options")
+_RULES = (*_FIRST_RULES, "standing", "play_together", "Options")
 _FOR_PEOPLE = ("heuristic", "move_name", "move_note", "draw", "clicks", "diagram", "events", "ending")
 _REFLECTION = {"globals", "eval", "exec", "vars", "getattr", "__import__", "import_module"}  # these reach any name
 _DECLARATIONS = ("chance", "returns", "payoff")  # they describe the rules, and may be added to them later

@@ -11,8 +11,8 @@ from polyzero.jit.move_list import move_list
 from polyzero.jit.pointers import pointer_to, record_at
 from polyzero.jit.random import rng_at
 
-#: The functions of a game that run in compiled code. The first three are required.
-HOOKS = ("start", "legal", "play", "stuck", "timeout", "observe", "standing", "heuristic")
+#: The functions of a game that run in compiled code.
+HOOKS = ("start", "legal", "play", "stuck", "timeout", "observe", "standing", "heuristic", "play_together")
 #: Each is called with the addresses of the rules and the state, and four more integers.
 ARGUMENTS = 6
 UNSHOWABLE = "observe() gave NaN or infinity"
@@ -71,5 +71,10 @@ def adapter(name: str, hook: Callable[..., Any], rules_dtype: np.dtype, state_dt
         pointer_to(out, np.float64)[0] = score
         return 0
 
-    adapters = (start, legal, play, finish, finish, observe, standing, heuristic)
+    def play_together(rules: int, state: int, moves: int, players: int, stream: int, d: int) -> int:
+        chosen = carray(pointer_to(moves, np.int64), (players,))
+        hook(record_at(rules, rules_dtype), record_at(state, state_dtype), chosen, rng_at(stream))
+        return 0
+
+    adapters = (start, legal, play, finish, finish, observe, standing, heuristic, play_together)
     return adapters[HOOKS.index(name)]

@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from polyzero.kit.fields import Field
 from polyzero.kit.spec import Spec
 from polyzero.runtime.layout import offset_of
 
 ABSENT = -1
 # How one element of a field is shown.
-AMOUNT, KIND, OWNER, OWNED_AMOUNT = range(4)
+AMOUNT, KIND, OWNER, OWNED_AMOUNT, OWNED_KIND = range(5)
 ELEMENT_TYPES = ("int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "float32", "float64")
 ELEMENT = np.dtype(
     [(name, "i4") for name in ("offset", "type", "shown_as", "target", "stride", "extra")] + [("scale", "f4")],
@@ -89,13 +90,8 @@ def plan(spec: Spec, dtype: np.dtype, max_legal: int, swap: bool, has_standing: 
         return end - length if needed else ABSENT
 
     def fields(*kinds: str) -> list[tuple[float, ...]]:
-        rows = []
-        for name, field in spec.state.items():
-            if field.kind in kinds and field.seen and not field.bookkeeping:
-                shown = {"stones": OWNER, "per_player": OWNED_AMOUNT}.get(field.kind, KIND if field.one_hot else AMOUNT)
-                length, found = _elements(dtype, name, shown, field.high, cells if "stones" in kinds else 1, spec, end)
-                take(length)
-                rows += found
+        length, rows = elements_of({name: f for name, f in spec.state.items() if f.kind in kinds}, spec, dtype, end)
+        take(length)
         return rows
 
     elements = fields("stones", "per_cell")
@@ -136,19 +132,33 @@ def plan(spec: Spec, dtype: np.dtype, max_legal: int, swap: bool, has_standing: 
     )
 
 
-def _elements(
-    dtype: np.dtype, name: str, shown_as: int, high: float, cells: int, spec: Spec, first: int
+def elements_of(
+    fields: dict[str, Field], spec: Spec, dtype: np.dtype, first: int = 0
 ) -> tuple[int, list[tuple[float, ...]]]:
-    """How many entries a field takes from `first` on, and a row of ELEMENT for each of its elements."""
-    base = dtype[name].base
+    """How many entries the fields that are seen take from `first` on, and a row of ELEMENT for each element."""
+    end, found = first, list[tuple[float, ...]]()
+    for name, field in fields.items():
+        if field.seen and not field.bookkeeping:
+            length, rows = _elements(dtype, name, field, spec, end)
+            end, found = end + length, found + rows
+    return end - first, found
+
+
+def _elements(dtype: np.dtype, name: str, field: Field, spec: Spec, first: int) -> tuple[int, list[tuple[float, ...]]]:
+    base, owned, kinds = dtype[name].base, field.kind == "per_player", int(field.high) if field.one_hot else 1
     code = ELEMENT_TYPES.index({"bool": "uint8", "uint64": "int64"}.get(base.name, base.name))
-    rows = spec.players if shown_as == OWNED_AMOUNT else cells
-    columns = math.prod(dtype[name].shape) // rows
-    depth = {AMOUNT: 1, KIND: int(high)}.get(shown_as, spec.players)
+    cells = spec.board.cells if spec.board and field.kind in ("stones", "per_cell") else 1
+    if owned:
+        shown_as, rows, depth = OWNED_KIND if field.one_hot else OWNED_AMOUNT, spec.players, spec.players * kinds
+    elif field.kind == "stones":
+        shown_as, rows, depth = OWNER, cells, spec.players
+    else:
+        shown_as, rows, depth = KIND if field.one_hot else AMOUNT, cells, kinds
+    columns = math.prod(field.shape)
     found: list[tuple[float, ...]] = []
     for row in range(rows):
         for column in range(columns):
-            offset = offset_of(dtype, name) + (row * columns + column) * base.itemsize
-            target = first + column * depth * cells + (0 if shown_as == OWNED_AMOUNT else row)
-            found.append((offset, code, shown_as, target, cells, row if shown_as == OWNED_AMOUNT else depth, 1 / high))
+            offset, target = offset_of(dtype, name) + (row * columns + column) * base.itemsize, column * depth * cells
+            place = (first + target, kinds, row) if owned else (first + target + row, cells, depth)
+            found.append((offset, code, shown_as, *place, 1 / field.high))
     return columns * depth * cells, found

@@ -23,17 +23,20 @@ from polyzero.runtime.compilation import Compilation
 from polyzero.runtime.engine import NO_SWAP, OWNERS, Engine, Hook
 from polyzero.runtime.kind import Kind, return_bounds, ruled_out
 from polyzero.runtime.options import declared_types, resolve
+from polyzero.runtime.secrets import hooks as secret_hooks
+from polyzero.runtime.secrets import tables as secret_tables
 from polyzero.runtime.snapshot import Snapshot
 from polyzero.runtime.teams import Rivals, Team, declared_teams, guessed_teams, lone_players, seat_names
 from polyzero.settings import convert
 
 log = logging.getLogger(__name__)
 
-# Each of a game's functions with its parameters. The first three are required.
+# Each of a game's functions with its parameters. The first three are required, but `play_together` will do for `play`.
 SIGNATURES = {
     "setup": "options",
     "legal": "rules, state, moves",
     "play": "rules, state, move, rng",
+    "play_together": "rules, state, moves, rng",
     "start": "rules, state, rng",
     "stuck": "rules, state",
     "timeout": "rules, state",
@@ -67,8 +70,8 @@ class Profile:
 class Game:
     """Rules and options, ready to be played. Get one from `load_game`; nothing is compiled until it is needed.
 
-    Public are `name`, `options`, `swap`, `description`, `seats`, `players`, `actions`, `observation_size` and
-    `has_chance`. The other members serve polyzero's own layers.
+    Public are `name`, `options`, `swap`, `description`, `seats`, `players`, `actions`, `observation_size`,
+    `has_chance` and `has_secrets`. The other members serve polyzero's own layers.
     """
 
     def __init__(
@@ -82,11 +85,16 @@ class Game:
         self.name, self.module, self.options, self.swap = name, module, options, swap
         self.snapshot, self.path = snapshot, snapshot.path if snapshot else None  # of a user's own file
         self._evidence = np.zeros(1, np.int64)
+        self._kernels: list[Any] = []  # which the engines of the game and its twins point into
         OWNERS[id(self._evidence)] = self
         self._check_functions()
         with self.blamed():
             self.spec: Spec = module.setup(module.Options(**options) if options else None)
             layout.validate(self.spec)
+        self.has_secrets = secret_tables.declared(self.spec) or bool(self.hook("play_together"))
+        if self.has_secrets:
+            secret_tables.validate(self.spec, swap)
+            self.spec = replace(self.spec, symmetries=None, move_symmetries=None)  # a memory cannot be mirrored
         if swap and self.spec.players != 2:
             raise UserError(f"swap=true: the swap rule needs two players, and {name} has {self.spec.players}.")
         self.players = self.spec.players
@@ -94,7 +102,7 @@ class Game:
         self.actions = self.spec.moves.count(self.cells) + swap
         self.max_legal = min((self.spec.max_legal or self.actions) + swap, self.actions)
         self.swap_move = self.actions - 1 if swap else NO_SWAP
-        self.dtype = layout.state_dtype(self.spec)
+        self.dtype = (secret_tables if self.has_secrets else layout).state_dtype(self.spec)
         #: The functions that run as plain Python, each with what keeps it from compiling. Known once `engine` is.
         self.uncompiled: dict[str, list[Obstacle]] = {}
         numeric = {key: options[key] for key, kind in declared_types(module).items() if kind in (bool, int, float)}
@@ -157,7 +165,14 @@ class Game:
         return SimpleNamespace(**{**self.options, "players": self.players, **tables, "board": board})
 
     @cached_property
+    def secrets(self) -> secret_tables.Secrets:
+        """Only for a game that `has_secrets`."""
+        return secret_tables.lay_out(self.spec, self.dtype)
+
+    @cached_property
     def encoding(self) -> encoding.Encoding:
+        if self.has_secrets:
+            return secret_tables.outer_encoding(self.secrets, bool(self.hook("standing")))
         return encoding.plan(self.spec, self.dtype, self.max_legal, self.swap, bool(self.hook("standing")))
 
     @property
@@ -174,6 +189,11 @@ class Game:
         if compiled and (obstacles := self.obstacles):
             more = f" `polyzero check` lists all {len(obstacles)} obstacles." if obstacles[1:] else ""
             log.warning("%s The game runs as plain Python, which is far slower.%s", obstacles[0], more)
+        if self.has_secrets:
+            bound = secret_hooks.wrap(self.secrets, hooks)
+            self._kernels.append(bound)
+            hooks |= {name: Hook(*each.kernel) for name, each in bound.items()}
+        del hooks["play_together"]
         sources, keyed = symmetry.byte_sources(self.spec, self.dtype), symmetry.key_bytes(self.spec, self.dtype)
         least_return, most_return = return_bounds(self.spec)
         return Engine(
@@ -186,7 +206,7 @@ class Game:
             least_return=least_return,
             most_return=most_return,
             swap_move=self.swap_move,
-            blank=layout.blank_state(self.spec),
+            blank=layout.blank_state(self.spec, self.dtype),
             byte_sources=sources,
             move_images=symmetry.move_images(self.spec, self.actions),
             key_bytes=keyed,
@@ -306,7 +326,7 @@ class Game:
                 except TypeError:
                     line = getattr(function, "py_func", function).__code__.co_firstlineno
                     raise RulesError(f"{where}, line {line}: write it as `def {name}({parameters}):`.") from None
-            elif index < 3:
+            elif index < (2 if self.hook("play_together") else 3):
                 raise RulesError(f"{where} lacks the function `def {name}({parameters}):`.")
 
     def _load(self, name: str, compilation: Compilation | None) -> Hook:

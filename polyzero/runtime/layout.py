@@ -92,9 +92,9 @@ def bytes_of(dtype: np.dtype, name: str) -> np.ndarray:
     return offset_of(dtype, name) + np.arange(dtype[name].itemsize)
 
 
-def blank_state(spec: Spec) -> np.ndarray:
+def blank_state(spec: Spec, dtype: np.dtype | None = None) -> np.ndarray:
     """The bytes of the state that `start` is given."""
-    record = np.zeros(1, state_dtype(spec))
+    record = np.zeros(1, dtype or state_dtype(spec))
     for name, field in spec.state.items():
         if field.kind == "stones":
             record[name] = EMPTY

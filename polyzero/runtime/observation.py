@@ -1,5 +1,7 @@
 """What the network sees of a state: its fields, features that follow from the rules, and the game's own planes."""
 
+from typing import Any
+
 import numpy as np
 
 from polyzero.jit import inlined
@@ -7,7 +9,7 @@ from polyzero.jit.pointers import address, copy, pointer_to, scratch
 from polyzero.kit.groups import count, find_group, group_size
 from polyzero.runtime import dynamics
 from polyzero.runtime.dynamics import header
-from polyzero.runtime.encoding import ABSENT, AMOUNT, KIND, OWNER, PREVIEW_PLANES, Encoding
+from polyzero.runtime.encoding import ABSENT, AMOUNT, KIND, OWNED_AMOUNT, OWNER, PREVIEW_PLANES, Encoding
 from polyzero.runtime.engine import Engine
 
 
@@ -15,7 +17,7 @@ from polyzero.runtime.engine import Engine
 def observe(engine: Engine, encoding: Encoding, state: np.ndarray, out: np.ndarray) -> None:
     """Fill `out` as `encoding` plans it. A finished game shows only its fields."""
     out[:] = 0
-    _show_fields(engine, encoding, state, out)
+    show_fields(engine, encoding.elements, state, out)
     if header(state).over:
         return
     if engine.observe.address:
@@ -34,11 +36,12 @@ def observe(engine: Engine, encoding: Encoding, state: np.ndarray, out: np.ndarr
 
 
 @inlined
-def _show_fields(engine: Engine, encoding: Encoding, state: np.ndarray, out: np.ndarray) -> None:
+def show_fields(engine: Any, elements: np.ndarray, state: np.ndarray, out: np.ndarray) -> None:
+    """Of `engine`, this and `side_of` need only the number of `players`."""
     player = header(state).player
-    for index in range(len(encoding.elements)):
-        element = encoding.elements[index]
-        value = _read(address(state) + element.offset, element.type)
+    for index in range(len(elements)):
+        element = elements[index]
+        value = read(address(state) + element.offset, element.type)
         if element.shown_as == AMOUNT:
             out[element.target] = value * element.scale
         elif element.shown_as == KIND:
@@ -46,18 +49,20 @@ def _show_fields(engine: Engine, encoding: Encoding, state: np.ndarray, out: np.
                 out[element.target + (int(value) - 1) * element.stride] = 1
         elif element.shown_as == OWNER:
             if 0 <= value < engine.players:
-                out[element.target + _side(engine, int(value), player) * element.stride] = 1
-        else:
-            out[element.target + _side(engine, element.extra, player)] = value * element.scale
+                out[element.target + side_of(engine, int(value), player) * element.stride] = 1
+        elif element.shown_as == OWNED_AMOUNT:
+            out[element.target + side_of(engine, element.extra, player)] = value * element.scale
+        elif 1 <= value <= element.stride:
+            out[element.target + side_of(engine, element.extra, player) * element.stride + int(value) - 1] = 1
 
 
 @inlined
-def _side(engine: Engine, owner: int, player: int) -> int:
+def side_of(engine: Any, owner: int, player: int) -> int:
     return owner - player if owner >= player else owner - player + engine.players
 
 
 @inlined
-def _read(where: int, code: int) -> float:
+def read(where: int, code: int) -> float:
     """The number at an address, whose type is `ELEMENT_TYPES[code]`."""
     if code == 0:
         return float(pointer_to(where, np.int8)[0])

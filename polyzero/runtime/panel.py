@@ -7,10 +7,12 @@ import numpy as np
 
 from polyzero.kit.fields import Field
 from polyzero.kit.moves import NamedMoves
+from polyzero.kit.secrets import FACE_DOWN, HIDDEN
 from polyzero.runtime.game import Game
 from polyzero.runtime.position import Position
 
 PANEL_MARK = "@"  # begins the name of each target here, and that of no cell
+UNKNOWN = "?"  # the text of what the viewer cannot see
 _MOST_NUMBERS = 128  # in a field, for each player
 _LONGEST_ROW_OF_FLAGS = 12  # a longer one is shown as the indices that are set
 
@@ -19,6 +21,7 @@ class Item(NamedTuple):
     text: str
     key: int  # the face, the card or the index that a move clicks
     copies: int = 1
+    hidden: bool = False
 
 
 class Group(NamedTuple):
@@ -94,19 +97,32 @@ def _groups(name: str, field: Field, values: np.ndarray, player: int | None) -> 
     elif values.ndim == 1 and len(values) > _LONGEST_ROW_OF_FLAGS and field.high == 1 and np.isin(values, (0, 1)).all():
         yield Group(target, label, "flags", [Item(str(index), index) for index in np.flatnonzero(values).tolist()])
     elif values.size <= _MOST_NUMBERS:
-        yield Group(
-            target, label, "numbers", [Item(f"{v:g}", index) for index, v in enumerate(values.ravel().tolist())]
-        )
+        texts = [UNKNOWN if is_hidden(field, value) else f"{value:g}" for value in values.ravel().tolist()]
+        yield Group(target, label, "numbers", [Item(text, index) for index, text in enumerate(texts)])
 
 
 def _components(field: Field, values: list[Any]) -> list[Item]:
     if field.look in ("dice", "cards"):
-        return [Item(label_of(field, value), value) for value in values]
+        return [Item(label_of(field, value), max(value, 0), 1, is_hidden(field, value)) for value in values]
     if field.look == "deck":
         return [Item(str(sum(values)), 0)]
-    return [Item(label_of(field, card), card, copies) for card, copies in enumerate(values) if copies]
+    held = [Item(label_of(field, card), card, copies) for card, copies in enumerate(values) if copies]
+    if field.visible != "all" and values[FACE_DOWN]:
+        held[0] = held[0]._replace(text=UNKNOWN, hidden=True)
+    return held
+
+
+def cards_in(field: Field, counts: np.ndarray) -> list[str]:
+    """A label for each card that a pile's counts show face up."""
+    return [label_of(field, card) for card in np.repeat(range(len(counts)), np.maximum(counts, 0)) if card]
+
+
+def is_hidden(field: Field, value: Any) -> bool:
+    return field.visible != "all" and value == HIDDEN
 
 
 def label_of(field: Field, value: int) -> str:
     """What a face, a card or a piece is called. It is empty for 0, which is none."""
+    if is_hidden(field, value):
+        return UNKNOWN
     return (field.labels[value] if 0 <= value < len(field.labels) else "") or (str(value) if value else "")

@@ -24,7 +24,7 @@ class Content(NamedTuple):
 
     owner: int  # or EMPTY
     piece: str
-    amounts: list[float]  # of each other field
+    amounts: list[float]  # of each other field, and NaN where that is hidden
     tokens: list[int]  # by player
 
 
@@ -41,14 +41,15 @@ def contents(position: Position) -> list[Content]:
             elif field.look == "pieces":
                 cells[cell] = cells[cell]._replace(piece=cells[cell].piece or panel.label_of(field, value))
             elif field.look == "tokens":
-                cells[cell] = cells[cell]._replace(tokens=value)
+                cells[cell] = cells[cell]._replace(tokens=[held * (not panel.is_hidden(field, held)) for held in value])
             elif not field.shape:
-                cells[cell].amounts.append(value)
+                cells[cell].amounts.append(math.nan if panel.is_hidden(field, value) else value)
     return cells
 
 
 def amounts_text(content: Content) -> str:
-    return "/".join(f"{amount:g}" for amount in content.amounts) if any(content.amounts) else ""
+    texts = [panel.UNKNOWN if math.isnan(amount) else f"{amount:g}" for amount in content.amounts]
+    return "/".join(texts) if any(content.amounts) else ""
 
 
 def short_labels(position: Position) -> dict[str, str]:
@@ -105,7 +106,7 @@ def _draw_content(scene: Scene, board: Board, cell: int, content: Content, color
         at = np.array([x, y]) + (0.42 - radius) * (len(holders) > 1) * np.array([-math.cos(angle), -math.sin(angle)])
         scene.circle(at[0], at[1], radius, fill=colors[player % len(colors)], stroke="#0008", stroke_width=0.02)
         scene.text(at[0], at[1], str(held) if held > 1 else "", 1.2 * radius, fill=ink_on(colors[player % len(colors)]))
-    if board.form == "pits" and content.amounts:
+    if board.form == "pits" and content.amounts and not math.isnan(content.amounts[0]):
         scene.seeds(board, cell, int(content.amounts[0]))
     elif text and not (is_wall and text == "1"):
         aside, size = (0.3, 0.26) if content.piece or holders or is_wall else (0, min(0.42, 1.3 / len(text)))
@@ -208,7 +209,7 @@ class _Rows:
         if group.look == "dice":
             scene.die(x, y, item.key, height, sides=group.sides)
         elif group.look in ("cards", "hand", "deck"):
-            scene.card(x, y, item.text, height, face_down=group.look == "deck")
+            scene.card(x, y, item.text, height, face_down=group.look == "deck" or item.hidden)
         elif group.look == "bag":
             color = COLOR_NAMES.get(item.text.lower(), "#fffdf8")
             scene.circle(x, y, width / 2, fill=color, stroke="#0008", stroke_width=0.03 * width)

@@ -141,6 +141,10 @@ def _play(hook: Any, rules: Any, state: Any, move: int, stream: int, *unused: in
     hook(rules, state, move, Rng(_Stream.from_address(stream)))
 
 
+def _play_together(hook: Any, rules: Any, state: Any, moves: int, players: int, stream: int, unused: int) -> None:
+    hook(rules, state, np.array((ctypes.c_int64 * players).from_address(moves)), Rng(_Stream.from_address(stream)))
+
+
 def _finish(hook: Any, rules: Any, state: Any, *unused: int) -> None:
     hook(rules, state)
 
@@ -160,7 +164,9 @@ def _heuristic(hook: Any, rules: Any, state: Any, move: int, stream: int, out: i
     ctypes.c_double.from_address(out).value = hook(rules, state, move, Rng(_Stream.from_address(stream)))
 
 
-_CALLS: dict[str, Any] = {f.__name__[1:]: f for f in (_start, _legal, _play, _observe, _standing, _heuristic)}
+_CALLS: dict[str, Any] = {
+    f.__name__[1:]: f for f in (_start, _legal, _play, _play_together, _observe, _standing, _heuristic)
+}
 
 
 def _into_python(hook: int, state: int, a: int, b: int, c: int, d: int) -> int:

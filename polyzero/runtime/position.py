@@ -11,7 +11,7 @@ import numpy as np
 from polyzero.errors import UserError, clip, require_range, suggest
 from polyzero.jit.random import streams
 from polyzero.kit.moves import NamedMoves
-from polyzero.runtime import batch
+from polyzero.runtime import batch, secrets
 from polyzero.runtime.game import Game
 from polyzero.runtime.plain import unpack
 
@@ -30,6 +30,7 @@ class Position:
     state: np.ndarray  # [bytes]
     stream: np.ndarray  # [1]: the real game's chance, which no player is shown
     earlier: tuple[tuple[int, ...], ...] = ()  # full blocks of moves, which the positions of a long game share
+    viewer: int | None = None  # if this is only a seat's view of a position
 
     def __repr__(self) -> str:
         return f"Position(game={self.game!r}, seed={self.seed}, moves={self.moves})"
@@ -44,6 +45,8 @@ class Position:
 
     def play(self, move: int | str) -> "Position":
         """The position after a move, given by its name or its number."""
+        if self.viewer is not None:
+            raise UserError("a view lacks the secrets that a move may need. Play in the position that it came from.")
         number = self.parse(move) if isinstance(move, str) else int(move)
         if number not in self.legal:
             raise UserError(f"move number {number} is not legal here.")
@@ -62,6 +65,36 @@ class Position:
             position = position.play(move)
         return position
 
+    def view(self, seat: int) -> "Position":
+        """The position as a seat sees it, which is safe to hand to that seat's player.
+
+        Args:
+            seat: who looks, or -1 for a spectator, who sees what all players see.
+
+        Returns:
+            In a game with secrets, a position whose `fields` hide them. It has no `seed` and no `moves`, has `legal`
+            moves only for the seat to move, and cannot be played. In any other game, this very position.
+
+        Example:
+            `position.view(position.to_move).fields.hand`
+        """
+        if not self.game.has_secrets or self.viewer == seat:
+            return self
+        require_range("seat", seat, secrets.SPECTATOR, self.game.players - 1)
+        if self.viewer is not None:
+            raise UserError(f"this is a view for seat {self.viewer}, and does not tell what seat {seat} sees.")
+        state, legal = secrets.views(self.game, self.state[None], seat)[0], self.legal if seat == self.to_move else ()
+        return Position(self.game, 0, (), legal, state, np.zeros(1, np.uint64), viewer=seat)
+
+    @property
+    def for_mover(self) -> "Position":
+        """What moves are named and explained from: the mover's view, unless this is a view already."""
+        return self._movers_view if self.game.has_secrets and self.viewer is None else self
+
+    @cached_property
+    def _movers_view(self) -> "Position":
+        return self.view(self.to_move)
+
     @property
     def moves(self) -> tuple[int, ...]:
         """Those played so far."""
@@ -78,7 +111,7 @@ class Position:
 
     @property
     def finished(self) -> bool:
-        return not self.legal
+        return not self.legal and (self.viewer is None or bool(self.game.fields(self.state)["over"]))
 
     @property
     def timed_out(self) -> bool:
@@ -106,7 +139,7 @@ class Position:
             return "swap"
         if namer := game.hook("move_name"):
             with game.blamed():
-                return str(namer(game.rules, self.fields, int(move)))
+                return str(namer(game.rules, self.for_mover.fields, int(move)))
         board, moves = game.spec.board, game.spec.moves
         if isinstance(moves, NamedMoves):
             return moves.name_of(move)
@@ -121,7 +154,7 @@ class Position:
         text, reader = text.strip(), self.game.hook("moves_meant")
         if reader:
             with self.game.blamed():
-                meant = reader(self.game.rules, self.fields, text, self.legal) or ()
+                meant = reader(self.game.rules, self.for_mover.fields, text, self.legal) or ()
                 if meant := [int(move) for move in meant if move in self.legal]:
                     return meant
         named = zip(self.legal, self.legal_names, strict=True)
@@ -148,6 +181,8 @@ class Position:
     def perft(self, depth: int) -> int:
         """The number of sequences of exactly `depth` decisions from here. Chance gives one outcome to each."""
         require_range("depth", depth, 0, MAX_PERFT_DEPTH)
+        if self.viewer is not None:
+            raise UserError("a view cannot be played on, so its moves cannot be counted.")
         if depth == 0:
             return 1
         states, moves = np.tile(self.state, (depth, 1)), np.zeros((depth, self.game.max_legal), np.int32)

@@ -56,8 +56,12 @@ def move_images(spec: Spec, actions: int) -> np.ndarray:
 
 
 def key_bytes(spec: Spec, dtype: np.dtype) -> np.ndarray:
-    """The bytes that make a position what it is: not its ply, the returns so far or the game's bookkeeping."""
+    """The bytes that make a position what it is: not its ply, the returns so far or the game's bookkeeping.
+
+    In a game with secrets, what the players know is part of it.
+    """
     names = ["player", "over", "swap_offer", *(name for name, field in spec.state.items() if not field.bookkeeping)]
+    names += [name for name in ("_chosen", "_keys") if name in (dtype.names or ()) and name not in spec.state]
     return np.concatenate([bytes_of(dtype, name) for name in names]).astype(np.int32)
 
 

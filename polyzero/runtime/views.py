@@ -1,4 +1,8 @@
-"""A position for people: the game's own drawing and words, or ones made from its fields."""
+"""A position for people: the game's own drawing and words, or ones made from its fields.
+
+These take true positions. In a game with secrets they show only what `viewer` sees: a seat, a SPECTATOR, or None for
+one who sees everything. What concerns a move that is yet to be made is for its mover alone.
+"""
 
 from copy import deepcopy
 from typing import Any
@@ -8,23 +12,30 @@ import numpy as np
 from polyzero.errors import clip
 from polyzero.kit.moves import Click, NamedMoves
 from polyzero.kit.scene import Scene
-from polyzero.runtime import panel, picture, plain_text
+from polyzero.runtime import panel, picture, plain_text, sightings
 from polyzero.runtime.kind import return_bounds
 from polyzero.runtime.position import Position
+from polyzero.runtime.secrets import SPECTATOR
 
 
-def scene(position: Position, viewer: int = 0) -> Scene:
-    drawing = Scene(viewer=viewer)
+def seen_by(position: Position, viewer: int | None) -> Position:
+    return position if viewer is None else position.view(viewer)
+
+
+def scene(position: Position, viewer: int | None = SPECTATOR) -> Scene:
+    position, secret = seen_by(position, viewer), position.game.has_secrets
+    drawing = Scene(viewer=(position.to_move if viewer is None else viewer) if secret else max(viewer or 0, 0))
     if position.game.hook("draw"):
         _ask(position, "draw", drawing)
     else:
         picture.draw(position, drawing)
+    drawing.notes += sightings.notes(position) if secret else []
     return drawing
 
 
 def clicks(position: Position, move: int) -> tuple[str, ...]:
     """The scene's targets that a person clicks, in order, to make a move. With none, the move is a button."""
-    game = position.game
+    game, position = position.game, position.for_mover
     if move == game.swap_move:
         return ()
     if game.hook("clicks"):
@@ -46,46 +57,99 @@ def move_note(position: Position, move: int) -> str:
     game = position.game
     if move == game.swap_move:
         return "take over the other side"
-    return str(_ask(position, "move_note", int(move)) or "") if game.hook("move_note") else ""
+    return str(_ask(position.for_mover, "move_note", int(move)) or "") if game.hook("move_note") else ""
 
 
-def diagram(position: Position) -> str:
+def diagram(position: Position, viewer: int | None = SPECTATOR) -> str:
     """The position as plain text."""
-    return str(_ask(position, "diagram")) if position.game.hook("diagram") else plain_text.diagram(position)
+    game, position = position.game, seen_by(position, viewer)
+    text = str(_ask(position, "diagram")) if game.hook("diagram") else plain_text.diagram(position)
+    return "\n".join([text, *map(": ".join, sightings.notes(position))]).lstrip("\n") if game.has_secrets else text
 
 
-def account(before: Position, after: Position) -> str:
-    """What a move brought about that its name does not say: dice, cards drawn, and without a `draw` its events."""
-    game, dice, drawn = before.game, [], []
-    for name, field in game.spec.state.items():
-        old, new = getattr(before.fields, name), getattr(after.fields, name)
-        if field.look in ("deck", "bag"):
-            drawn += [panel.label_of(field, card) for card in np.repeat(range(len(old)), np.maximum(old - new, 0))]
-        elif field.look == "dice" and new.all():
-            shown = "the die shows " if len(new) == 1 else "the dice show "
-            dice.append((shown + ", ".join(map(str, new)), (old != new).any()))
-    lucky = bool((before.stream != after.stream).any())
-    parts = [faces for faces, changed in dice if lucky and (changed or not drawn)]
-    parts += [f"drew {clip(', '.join(drawn))}"] if lucky and drawn else []
-    parts += [] if game.hook("draw") or after.last_move == game.swap_move else events(before, after)
+def move_name(before: Position, after: Position, viewer: int | None = SPECTATOR) -> str | None:
+    """The name of the move between two positions, or None if the viewer did not see which it was."""
+    return seen_by(before, viewer).name(after.last_move) if _saw_move(before.to_move, after, viewer) else None
+
+
+def account(before: Position, after: Position, viewer: int | None = SPECTATOR) -> str:
+    """What a move brought about that its name does not say.
+
+    That is the choices made with it, dice, cards drawn, secrets shown, and without a `draw` its events.
+    """
+    game = before.game
+    parts = _secret_news(before, after, viewer) if game.has_secrets else _luck(before, after)
+    parts += [] if game.hook("draw") or after.last_move == game.swap_move else events(before, after, viewer)
     text = "; ".join(parts)
     return text and f"{text[0].upper()}{text[1:]}."
 
 
-def events(before: Position, after: Position) -> list[str]:
+def _luck(before: Position, after: Position) -> list[str]:
+    if (before.stream == after.stream).all():
+        return []
+    dice, drawn = _dice(before, after), _drawn(before, after)
+    return [faces for faces, changed in dice if changed or not drawn] + drawn
+
+
+def _dice(before: Position, after: Position) -> list[tuple[str, bool]]:
+    """What the table's dice and the mover's show, and whether that has changed."""
+    found = []
+    for name, field in before.game.spec.state.items():
+        if field.look == "dice":
+            whose = before.fields.player if field.kind == "per_player" else ...
+            old, new = getattr(before.fields, name)[whose], getattr(after.fields, name)[whose]
+            if (new > 0).all() and (old >= 0).all():
+                shown = "the die shows " if len(new) == 1 else "the dice show "
+                found.append((shown + ", ".join(map(str, new)), (old != new).any()))
+    return found
+
+
+def _drawn(before: Position, after: Position) -> list[str]:
+    drawn = []
+    for name, field in before.game.spec.state.items():
+        if field.look in ("deck", "bag") and field.visible == "all":
+            drawn += panel.cards_in(field, getattr(before.fields, name) - getattr(after.fields, name))
+    return [f"drew {clip(', '.join(drawn))}"] if drawn else []
+
+
+def _secret_news(before: Position, after: Position, viewer: int | None) -> list[str]:
+    """Whether the move drew from the stream is a secret too, so this goes by the views alone."""
+    game, old, new, parts = before.game, seen_by(before, viewer), seen_by(after, viewer), []
+    choices = game.fields(before.state)["_chosen"].tolist()
+    if not game.fields(after.state)["_chosen"].any():
+        for player, choice in enumerate(choices):
+            if choice and _saw_move(player, after, viewer):
+                parts.append(f"{game.seats[player]} chose {sightings.choice_name(old, player, choice - 1)}")
+    parts += [faces for faces, changed in _dice(old, new) if changed] + _drawn(old, new)
+    for name, field in game.spec.state.items():
+        if field.look == "hand" and field.visible in ("owner", "team") and viewer is not None and viewer >= 0:
+            if cards := panel.cards_in(field, getattr(new.fields, name)[viewer] - getattr(old.fields, name)[viewer]):
+                parts.append(f"{game.seats[viewer]} gets {clip(', '.join(cards))}")
+    return [*parts, f"on show: {shown}"] if (shown := sightings.shown_now(new)) else parts
+
+
+def _saw_move(player: int, after: Position, viewer: int | None) -> bool:
+    if not after.game.has_secrets or viewer is None or viewer == player:
+        return True
+    return bool(after.game.fields(after.view(viewer).state)["_audience"])
+
+
+def events(before: Position, after: Position, viewer: int | None = SPECTATOR) -> list[str]:
     """What the game says happened in the move between two positions. Each counts for the player who moved."""
     game, move = before.game, after.last_move
     if move == game.swap_move:
         return ["swap"]
-    return list(map(str, _ask(before, "events", move, after.fields) or ())) if game.hook("events") else []
+    if not (game.hook("events") and _saw_move(before.to_move, after, viewer)):
+        return []
+    return list(map(str, _ask(seen_by(before, viewer), "events", move, seen_by(after, viewer).fields) or ()))
 
 
-def ending(position: Position) -> str:
+def ending(position: Position, viewer: int | None = SPECTATOR) -> str:
     """How a finished game ended, in a word or two."""
     if position.timed_out:
         return "timeout"
     if position.game.hook("ending"):
-        return str(_ask(position, "ending"))
+        return str(_ask(seen_by(position, viewer), "ending"))
     game, returns = position.game, position.returns
     if game.players == 1 or (game.spec.scored and game.kind.payoff == "cooperative"):
         return "finished"

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from polyzero.errors import require_range
+from polyzero.errors import UserError, require_range
 from polyzero.runtime.game import Game
 from polyzero.search import cache, rounds
 from polyzero.search.evaluators import Evaluator
@@ -39,6 +39,8 @@ class Searcher:
     """Searches batches of one game's positions, and keeps its memory and its cache from one batch to the next."""
 
     def __init__(self, game: Game, evaluator: Evaluator, style: Style, seed: Any = 0) -> None:
+        if game.has_secrets:
+            raise UserError(f"{game.name} has secrets or simultaneous moves, and a tree search would look at them.")
         self.game, self.evaluator, self.style = game, evaluator, style
         self.rng = np.random.default_rng(seed)
         self.simulations = 0  # in all

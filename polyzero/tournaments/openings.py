@@ -23,7 +23,12 @@ class Opening(NamedTuple):
 
 
 def default_depth(game: Game) -> int:
-    """Enough random decisions for variety, but no more than a quarter of a game. None if chance gives the variety."""
+    """Enough random decisions for variety, but no more than a quarter of a game. None if chance gives the variety.
+
+    Nor any in a game with secrets, where a random move would mislead the players who try to read it.
+    """
+    if game.has_secrets:
+        return 0
     env, rng = VectorEnv(game, _SAMPLE, seed=0, auto_reset=False), np.random.default_rng(0)
     if game.profile.random_play or len(np.unique(env.states, axis=0)) == _SAMPLE:
         return 0
@@ -70,7 +75,7 @@ def _play_at_random(env: VectorEnv, dice: np.ndarray, depth: int) -> np.ndarray:
 def _undecided(env: VectorEnv) -> np.ndarray:
     """[games] bool."""
     usable = env.legal_counts > 0
-    if usable.any() and not env.game.spec.scored:
+    if usable.any() and not (env.game.spec.scored or env.game.has_secrets):
         summary = Searcher(env.game, RulesOnly(env.game), Style()).search(env.states[usable], _PROOF_SIMS)
         usable[np.flatnonzero(usable)] = ~(summary.proven & summary.values.any(axis=1))
     return usable

@@ -17,9 +17,9 @@ PINNED = Path(__file__).parent / "v1" / "api.txt"
 MANUAL = Path(__file__).parents[2] / "docs" / "python.md"
 # These objects have further members for polyzero's own layers, which the manual says are not public.
 MEMBERS = {
-    "Game": "name options swap description seats players actions observation_size has_chance",
+    "Game": "name options swap description seats players actions observation_size has_chance has_secrets",
     "Position": "start play after legal legal_names name parse to_move finished timed_out returns game seed moves "
-    "fields perft",
+    "fields perft view",
     "VectorEnv": "game games observe legal_mask movers returns seeds step random_moves reset",
     "Step": "rewards returns finished timed_out",
     "bot": "game name move analyze",

@@ -55,7 +55,8 @@ def advice(analysis: Analysis) -> dict[str, Any]:
     if analysis.proven:  # the search stops at a proof, so its visits say little
         proofs = [move for move in moves if move["value"] == moves[0]["value"] and moves[0]["value"] is not None]
         moves = [{**move, "share": 1 / len(proofs)} for move in proofs] or moves
-    return {"best": analysis.best, "values": analysis.values, "proven": analysis.proven, "moves": moves}
+    values = [value if value == value else 0.0 for value in analysis.values]  # a player that only picks moves has NaN
+    return {"best": analysis.best, "values": values, "proven": analysis.proven, "moves": moves}
 
 
 def _move(position: Position, move: int, scene: Scene) -> dict[str, Any]:

@@ -72,6 +72,8 @@ def solvable(game: Game) -> bool:
 
 
 def _obstacle(game: Game) -> str:
+    if game.has_secrets:
+        return "has secrets or simultaneous moves"
     if game.players != 2:
         return f"is for {game.players}"
     if game.kind.payoff == "cooperative":
