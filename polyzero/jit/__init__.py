@@ -13,6 +13,7 @@ from numba.extending import register_jitable
 from polyzero.jit.cache import ContentCache
 from polyzero.jit.fingerprint import reachable
 from polyzero.jit.helpers import HelperCompiler
+from polyzero.jit.portable import address_of
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -101,5 +102,4 @@ def cached_address(function: Callable[..., int], arguments: int, more: Any, comp
             with _no_collecting():
                 result = compile_afresh()
             cache.save_overload(signature, result)
-    _loaded.append(result)
-    return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
+    return address_of(result)

@@ -3,7 +3,8 @@
 So the caller is compiled once, whatever it is later given to call.
 """
 
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
+from weakref import WeakSet
 
 import numba
 import numpy as np
@@ -13,6 +14,7 @@ from numba.np import arrayobj
 
 from polyzero.jit import compiled
 from polyzero.jit.pointers import address
+from polyzero.jit.portable import address_of
 
 _CONTEXT_BYTES = 4096
 
@@ -27,14 +29,15 @@ class Kernel(NamedTuple):
 class Bound:
     """A `@compiled` function of a context and integers, bound to a named tuple. `kernel` is valid while this lives."""
 
+    alive: ClassVar[WeakSet["Bound"]] = WeakSet()  # an export must know which numbers are addresses
+
     def __init__(self, function: Any, context: tuple[Any, ...]) -> None:
-        self._context, self._memory = context, np.zeros(_CONTEXT_BYTES // 8, np.int64)
-        _box(self._memory, context)
+        self.context, self.memory = context, np.zeros(_CONTEXT_BYTES // 8, np.int64)
+        _box(self.memory, context)
         parameters = (_BoxType(numba.typeof(context)), *[numba.int64] * (function.py_func.__code__.co_argcount - 1))
         function.compile(numba.int64(*parameters))
-        result = function.overloads[parameters]
-        entry = result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
-        self.kernel = Kernel(int(entry), self._memory.ctypes.data)
+        self.kernel = Kernel(address_of(function.overloads[parameters]), self.memory.ctypes.data)
+        Bound.alive.add(self)
 
 
 class _BoxType(types.Type):
