@@ -17,14 +17,14 @@ def require_sound(game):
 
 
 @pytest.mark.parametrize(
-    ("kind", "players"), [("square", 2), ("hexagonal", 2), ("graph", 2), ("dice", 3), ("cards", 2)]
+    ("kind", "players"), [("square", 2), ("hexagonal", 2), ("graph", 2), ("dice", 3), ("cards", 2), ("secrets", 2)]
 )
 def test_each_starter_compiles_and_keeps_the_contract(cli, tmp_path, kind, players):
     path = tmp_path / "new folder" / "mein Spiel é.py"
     outcome = cli("new", path, f"kind={kind}")
     assert outcome.code == 0 and f"polyzero check 'game={path}'" in outcome.out
     game = load_game(path)
-    assert (game.players, game.has_chance) == (players, kind in ("dice", "cards"))
+    assert (game.players, game.has_chance) == (players, kind in ("dice", "cards", "secrets"))
     require_sound(game)
 
 

@@ -2,13 +2,15 @@
 
 import numpy as np
 
-from polyzero.runtime import batch
+from polyzero.runtime import batch, secrets
 from polyzero.runtime.position import Position
 
 
-def observation(position: Position) -> np.ndarray:
-    """[observation size] float32, from the side of the player to move."""
+def observation(position: Position, seat: int | None = None) -> np.ndarray:
+    """[observation size] float32, from the side of the player to move, or in a game with secrets from a seat's."""
     game = position.game
+    if game.has_secrets:
+        return secrets.observations(game, position.state[None], seat)[0]
     out = np.empty((1, game.observation_size), np.float32)
     batch.observe(game.engine, game.encoding, position.state[None], out)
     return out[0]

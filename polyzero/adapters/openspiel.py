@@ -18,9 +18,9 @@ from polyzero.runtime.position import Position
 
 def register(game: Game) -> Any:
     """OpenSpiel restores a saved state by loading its game by name, so each choice of options gets a name."""
-    if game.players != 2 or game.spec.scored or game.has_chance:
+    if game.players != 2 or game.spec.scored or game.has_secrets or game.has_chance:
         raise UserError(
-            f"to_openspiel takes two-player games without chance or scores. Use to_pettingzoo for {game.name}."
+            f"to_openspiel takes two-player games without secrets, chance or scores. Use to_pettingzoo for {game.name}."
         )
     kind = _game_type(game)
 

@@ -13,7 +13,10 @@ from polyzero.runtime.position import Position
 
 
 class TurnEnv(AECEnv):
-    """The agent `player_N` is seat N. Every agent sees the mover's observation, and only the mover has legal moves."""
+    """The agent `player_N` is seat N, and only the mover has legal moves.
+
+    Every agent sees the mover's observation. In a game with secrets it sees its own, and `render` shows what all see.
+    """
 
     position: Position
 
@@ -52,7 +55,10 @@ class TurnEnv(AECEnv):
 
     def observe(self, agent: str) -> dict[str, np.ndarray]:
         mask = arrays.legal_mask(self.position) * np.int8(agent == self.agent_selection)
-        return {"observation": arrays.observation(self.position), "action_mask": mask}
+        return {
+            "observation": arrays.observation(self.position, self.possible_agents.index(agent)),
+            "action_mask": mask,
+        }
 
     def render(self) -> str | None:
         return views.diagram(self.position) if self.render_mode else None

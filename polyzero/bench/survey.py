@@ -11,6 +11,7 @@ from polyzero.bench.subject import Subject
 from polyzero.bench.timing import Rate, measure
 from polyzero.envs import scattered
 from polyzero.progress import Progress
+from polyzero.runtime.game import Game
 
 _GAMES = 1024  # in the environment's batch
 _BREAKDOWN_SHARE = 0.2  # of the time
@@ -32,6 +33,22 @@ def survey(subject: Subject, seconds: float, workers: list[int], address: str | 
         "self_play_shares": parts,
         "workers_per_learner": rates["training_samples"].median / (subject.reuse * rates["decisions"].median),
         "ray": fleets,
+        "hardware": hardware(),
+    }
+
+
+def survey_rules(game: Game, seconds: float, seed: int) -> dict[str, Any]:
+    """The figures that need no search, which are all that a game with secrets has."""
+    with Progress("Measuring", 2) as progress:
+        env = scattered(game, _GAMES, seed)
+        rates = measure(workloads.steps(env, seed), seconds / 2)
+        progress.update(1)
+        rates |= measure(workloads.observations(env), seconds / 2)
+    return {
+        "game": game.name,
+        "options": game.options,
+        "games_at_once": _GAMES,
+        "rates": {name: asdict(rate) for name, rate in rates.items()},
         "hardware": hardware(),
     }
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from polyzero.checker import display, laws
+from polyzero.checker import display, laws, leaks
 from polyzero.checker.findings import Breach, Finding, Trail, Unwatchable
 from polyzero.checker.lookalikes import Lookalike
 from polyzero.checker.sample import Sample
@@ -63,6 +63,19 @@ class Examiner:
             after = before.after(np.array(trail.moves[-1:]))
             if with_laws:
                 laws.check_moves(before, after)
+        try:
+            self._inspect_position(before, after, with_laws)
+        except RulesError as error:
+            if as_breach(self._twin, error).kind not in ("endless loop", "leak"):
+                self._inspect_secrets(before, after)  # a hidden value may be what made the function fail
+            raise
+        self._inspect_secrets(before, after)
+
+    def _inspect_secrets(self, before: Sample | None, after: Sample) -> None:
+        if self._twin.has_secrets:
+            leaks.check_hidden_values(before.position(0) if before else None, after.position(0), self._with_views)
+
+    def _inspect_position(self, before: Sample | None, after: Sample, with_laws: bool) -> None:
         if with_laws:
             laws.check_positions(after)
         position = after.position(0)
@@ -71,7 +84,7 @@ class Examiner:
         if self._with_views:
             display.check_views(position)
             if before is not None:
-                views.events(before.position(0), position)
+                display.check_move(before.position(0), position)
 
     def breach_in(self, before: Sample | None, trail: Trail, with_laws: bool = True) -> Breach | None:
         try:
@@ -128,7 +141,7 @@ class Examiner:
             for move in (*trail.moves, None):
                 drew = bool(position.stream[0] != streams(trail.seed)[0])
                 with contextlib.suppress(RulesError):
-                    diagram = views.diagram(position)
+                    diagram = views.diagram(position, None)
                 if move is None:
                     break
                 names.append(_name(position, move))
@@ -157,7 +170,7 @@ def _cuts(trail: Trail, players: int) -> Iterable[Trail]:
 
 def _check_advice(position: Position) -> None:
     """`standing` and `heuristic`, which random play never calls."""
-    game, state = position.game, unpack(position.state, position.game.dtype)
+    game, state = position.game, unpack(position.for_mover.state, position.game.dtype)
     if standing := game.hook("standing"):
         for player in range(game.players):
             if not _within(value := standing(game.rules, state, player), 1 + 1e-6):

@@ -27,14 +27,30 @@ def check_names(position: Position) -> None:
             raise Breach("move names", message, line)
 
 
+def check_move(before: Position, after: Position) -> None:
+    for viewer in _viewers(before):
+        views.move_name(before, after, viewer)
+        views.events(before, after, viewer)
+
+
 def check_views(position: Position) -> None:
-    game, scene = position.game, views.scene(position)
+    for viewer in _viewers(position):
+        _check_view(position, viewer)
+
+
+def _viewers(position: Position) -> list[int | None]:
+    mover = position.to_move
+    return [mover, (mover + 1) % position.game.players, views.SPECTATOR, None] if position.game.has_secrets else [0]
+
+
+def _check_view(position: Position, viewer: int | None) -> None:
+    game, scene = position.game, views.scene(position, viewer)
     try:
         json.dumps([scene.shapes, scene.targets, scene.notes, scene.prompt, scene.keys], allow_nan=False)
     except (TypeError, ValueError) as error:
         message = f"the scene must hold only text and finite numbers ({error})."
         raise Breach("drawing", message, definition(game, "draw")) from None
-    for move in position.legal:
+    for move in views.seen_by(position, viewer).legal:
         views.move_note(position, move)
         for target in views.clicks(position, move):
             if not isinstance(target, str) or target not in scene.targets:
@@ -43,6 +59,6 @@ def check_views(position: Position) -> None:
                     f"target. scene.board and scene.target add them. {suggest(str(target), scene.targets)}"
                 )
                 raise Breach("clicks", message, definition(game, "clicks") or definition(game, "draw"))
-    views.diagram(position)
+    views.diagram(position, viewer)
     if position.finished:
-        views.ending(position)
+        views.ending(position, viewer)

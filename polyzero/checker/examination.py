@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polyzero.checker import laws
+from polyzero.checker import laws, leaks
 from polyzero.checker.agreement import Agreement
 from polyzero.checker.diagnosis import Examiner, as_breach
 from polyzero.checker.findings import FEW_GAMES, Breach, CheckBudget, Finding, Trail, Unwatchable, Verdict
@@ -65,6 +65,7 @@ class _Examination:
         self.examiner, self.verdict, self._memory = Examiner(self._twin, plan.views), Verdict(), Memory(game)
         self._rng, self._spent, self._spent_watching = np.random.default_rng(plan.seed), 0.0, 0.0
         self._agreement = Agreement(game)
+        self._open_move: Finding | None = None
         self._at_limit = 0  # unlike the verdict's timeouts, without those that the rules declare themselves
 
     def run(self) -> None:
@@ -86,7 +87,9 @@ class _Examination:
             affordable = int((self._plan.seconds - self._spent) / 2 / each)
             seed, size = seed + size, max(min(affordable, _LARGEST_BATCH, _BATCH_BYTES // per_game), _FIRST_BATCH)
         self._judge_endings()
-        self.verdict.warnings += filter(None, [self._agreement.overflow])
+        self.verdict.warnings += filter(
+            None, [self._agreement.overflow, self._open_move, *leaks.open_decks(self._game)]
+        )
         if self.verdict.games < FEW_GAMES <= self._plan.games:
             message = (
                 f"only {self.verdict.games} of {self._plan.games:,} games were finished in {self._plan.seconds:g} s, "
@@ -142,6 +145,8 @@ class _Examination:
             self._listener(place, self._done)
             after = ply.play(self._game)
             self._memory.compare(after, laws.check_positions(after))
+            for row in np.flatnonzero(after.counts > 1)[: 2 * self._game.has_secrets]:
+                self._open_move = self._open_move or leaks.open_move(after.take([row]))
         except Exception as error:
             self._listener(None, self._done)
             raise self._locate(ply, as_breach(self._game, error)) from None

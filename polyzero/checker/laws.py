@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from polyzero.checker import leaks
 from polyzero.checker.findings import Breach
 from polyzero.checker.sample import Sample
 from polyzero.checker.source import USE_RNG, definition
@@ -25,6 +26,8 @@ def check_positions(sample: Sample) -> np.ndarray:
     _stones_have_owners(sample)
     _moves_listed_once(sample)
     _legal_only_looks(sample)
+    if sample.game.has_secrets:
+        leaks.check_legal(sample)
     return _observations(sample)
 
 
@@ -41,7 +44,11 @@ def check_moves(before: Sample, after: Sample) -> None:
 def differing_fields(game: Game, first: np.ndarray, second: np.ndarray, names: Iterable[str] = ()) -> str:
     """Which fields two states differ in, of `names` or of all."""
     one, other = game.fields(first), game.fields(second)
-    return ", ".join(f"state.{n}" for n in names or game.dtype.names or () if not np.array_equal(one[n], other[n]))
+    return ", ".join(f"state.{n}" for n in names or _own(game) if not np.array_equal(one[n], other[n]))
+
+
+def _own(game: Game) -> list[str]:
+    return [name for name in game.dtype.names or () if name in game.spec.state or not name.startswith("_")]
 
 
 def _failing(wrong: np.ndarray) -> list[int]:

@@ -34,6 +34,7 @@ class Memory:
         plan = game.encoding
         self._own = slice((plan.planes - plan.own_planes) * plan.cells, plan.planes * plan.cells + plan.own_numbers)
         self._counters = [name for name, field in game.spec.state.items() if field.bookkeeping]
+        self._secrets = [name for name, field in game.spec.state.items() if field.visible != "all"]
 
     def compare(self, sample: Sample, observations: np.ndarray) -> None:
         bits = observations.view(np.uint32)
@@ -59,18 +60,20 @@ class Memory:
             raise Lookalike(game, message, row, other, "observe")
         if difference := self._difference(both):
             message = (
-                f"two positions look the same to the network but {difference}. They differ in {fields}. What the rules "
-                "depend on belongs in a field that is seen or that observe() shows, and is not bookkeeping. "
-                'If players are not meant to see it, declare it with visible="owner" or visible="nobody".'
+                f"two positions look the same to the network but {difference}. They differ in {fields}. If that is a "
+                'secret, declare it with visible="owner" or visible="nobody". If not, it belongs in a field that is '
+                "seen or that observe() shows, and is not bookkeeping."
             )
             raise Lookalike(game, message, row, other)
 
     def _difference(self, both: Sample) -> str:
         """Play the same moves, with the same chance, from two positions."""
+        if self._secrets and differing_fields(self._game, both.states[0], both.states[1], self._secrets):
+            return ""  # whether the legal moves depend on those is for `leaks` to say
         if len(set(both.move_sets())) > 1:
             return "have different legal moves"
         if self._game.has_secrets:
-            return ""  # the secrets may differ
+            return ""  # choices that are yet to be shown may part the two
         if self._counters and differing_fields(self._game, both.states[0], both.states[1], self._counters):
             return ""  # bookkeeping may decide how a game ends, as repetition does in chess
         earned = both.fields["returns"]

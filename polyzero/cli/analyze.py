@@ -110,7 +110,7 @@ def _show(keys: Keys, line: Line, analysis: Analysis | None, optimal: set[str] |
         return
     print_position(line, keys)
     if analysis:
-        _print_analysis(analysis, keys.top)
+        _print_analysis(analysis, keys.top, position.game.has_secrets)
     elif not position.finished:
         print("Legal moves:", *position.legal_names)
     if analysis and optimal:
@@ -136,9 +136,13 @@ def _fields(position: Position, analysis: Analysis | None) -> dict[str, Any]:
     }
 
 
-def _print_analysis(analysis: Analysis, top: int) -> None:
+def _print_analysis(analysis: Analysis, top: int, mixed: bool) -> None:
     if math.isnan(analysis.value):
         print(f"Plays {analysis.best}.")
+        return
+    if mixed:
+        print(f"From this view the bot expects {analysis.value:+.2f}, and plays by these odds.\n")
+        print_table(["move", "odds"], [[move.name, f"{move.prior:.1%}"] for move in analysis.moves[:top]])
         return
     print(f"Best move {analysis.best}, value {analysis.value:+.2f}{' (proven)' if analysis.proven else ''}.\n")
     rows = [
@@ -166,6 +170,11 @@ def _review_records(keys: Keys, path: str) -> None:
     named = game_for(keys.game, keys.options, [spec]) if (keys.game or spec.bot) and not is_json(text) else None
     records = list(parse_records(where, text, named))
     game = named or _recorded_game(keys, records[0].game)
+    if game.has_secrets:
+        raise UserError(
+            f"{where}: {game.name} has secrets, where good play mixes its moves and no single one shows a mistake. "
+            "With positions= in place of record=, analyze gives a bot's odds."
+        )
     with faults.guarded(game), Progress("Reviewing", sum(len(record.moves) for record in records)) as progress:
         player, done = _player(keys, spec, game), 0
         for number, record in enumerate(records, 1):

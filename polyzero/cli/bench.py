@@ -63,20 +63,28 @@ def run(keys: Keys) -> None:
     _refuse_conflicts(keys)
 
     from polyzero.bench.subject import Subject
-    from polyzero.bench.survey import survey
+    from polyzero.bench.survey import survey, survey_rules
     from polyzero.bots.locate import read_bot, shipped_bot
     from polyzero.bots.specs import PlayerSpec, game_for
     from polyzero.runtime import faults
 
     bot = read_bot("bot", keys.bot) if keys.bot and keys.bot != "shipped" else None
     game = game_for(keys.game, keys.options, [PlayerSpec("bot", str(keys.bot), "bot", bot=bot)])
+    if game.has_secrets and (keys.bot or keys.sims or any(keys.workers) or keys.net != NetKeys()):
+        raise UserError(
+            f"{game.name} has secrets and so no tree search, and bench measures only its rules. "
+            "Leave out bot=, net.*, sims= and workers=."
+        )
     if keys.bot == "shipped" and (bot := shipped_bot(game)) is None:
         raise UserError(f"bot=shipped: no bot ships for {game.name} with these options. Leave bot= out.")
     asked = {"seed": keys.seed, "search.sims": keys.sims, **flattened({"net": vars(keys.net)})}
     given = {key: value for key, value in asked.items() if value is not None}
     workers = [size for size in dict.fromkeys(keys.workers) if size]
     with faults.guarded(game):
-        figures = survey(Subject(game, given, bot), keys.seconds, workers, keys.ray.address)
+        if game.has_secrets:
+            figures = survey_rules(game, keys.seconds, keys.seed)
+        else:
+            figures = survey(Subject(game, given, bot), keys.seconds, workers, keys.ray.address)
     if keys.format == "json":
         print_json(figures)
     else:
@@ -96,13 +104,16 @@ def _refuse_conflicts(keys: Keys) -> None:
 def _print(figures: dict[str, Any]) -> None:
     from polyzero.bench.hardware import in_words
 
-    print(
-        "{game}: a {net[kind]} net of {net[blocks]} x {net[width]}, {sims} simulations a move, "
-        "{games_at_once} games at once.".format(**figures)
+    searched, found = "sims" in figures, figures["rates"]
+    subject = (
+        "a {net[kind]} net of {net[blocks]} x {net[width]}, {sims} simulations a move" if searched else "the rules"
     )
+    print(f"{{game}}: {subject}, {{games_at_once}} games at once.".format(**figures))
     print(in_words(figures["hardware"]), end="\n\n")
-    rates = [[label, *map(_rounded, figures["rates"][name].values())] for name, label in RATES.items()]
+    rates = [[label, *map(_rounded, found[name].values())] for name, label in RATES.items() if name in found]
     print_table(["in a CPU second", "median", "slowest repeat", "fastest repeat"], rates)
+    if not searched:
+        return
     print()
     shares = figures["self_play_shares"]
     print_table(["self-play's time", "share"], [[label, f"{shares[name]:.1%}"] for name, label in PARTS.items()])

@@ -1,4 +1,4 @@
-"""Write a small working game to edit: on a square board, a hexagonal one or a graph, or with dice or cards.
+"""Write a small working game to edit: on a square board, a hexagonal one or a graph, or with dice, cards or secrets.
 
 Example: polyzero new my_game.py kind=hexagonal
 """
@@ -21,7 +21,9 @@ class Keys(CommonKeys):
     POSITIONAL = "file"
 
     file: str = setting("my_game.py", "the Python file to write, which must not exist yet")
-    kind: str = setting("square", "the game to start from", choices=("square", "hexagonal", "graph", "dice", "cards"))
+    kind: str = setting(
+        "square", "the game to start from", choices=("square", "hexagonal", "graph", "dice", "cards", "secrets")
+    )
 
 
 def run(keys: Keys) -> None:
@@ -33,7 +35,12 @@ def run(keys: Keys) -> None:
     game = shlex.quote(f"game={path}")
     print(f"Wrote {path}. Edit its rules, and then:\n")
     print(f"  polyzero check {game}")
-    print(f"  polyzero play {game} bot=mcts:1000")
+    if keys.kind == "secrets":  # there is no search to play before a bot is trained
+        folder = shlex.quote(f"runs/{path.stem}")
+        print(f"  polyzero train {game} minutes=1 run={folder}")
+        print(f"  polyzero play {game} bot={folder}")
+    else:
+        print(f"  polyzero play {game} bot=mcts:1000")
     print(f"  polyzero report {game} minutes=10 to=report.html")
 
 

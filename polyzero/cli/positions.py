@@ -33,13 +33,13 @@ def read_lines(game: Game, keys: PositionKeys) -> list[Line]:
 
 
 def print_position(line: Line, keys: PositionKeys) -> None:
-    """The board, and who moves or how the game ended."""
+    """The board as the mover sees it, and who moves or how the game ended."""
     from polyzero.runtime import views
 
     position = line.position
     if keys.positions is not None:
         print(f"Line {line.number}")
-    print(f"{views.diagram(position)}\n")
+    print(f"{views.diagram(position, views.SPECTATOR if position.finished else position.to_move)}\n")
     if position.finished:
         returns = zip(position.game.seats, position.returns, strict=True)
         print(f"The game is over ({views.ending(position)}): {', '.join(f'{s} {r:g}' for s, r in returns)}.")

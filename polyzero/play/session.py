@@ -88,11 +88,11 @@ def sides(position: Position) -> list[str]:
     return position.game.seats[:: -1 if position.game.fields(position.state)["swapped"] else 1]
 
 
-def told(before: Position, after: Position) -> str:
+def told(before: Position, after: Position, viewer: int | None = views.SPECTATOR) -> str:
     """A move in words, as in `Red plays roll. The die shows 1.`"""
-    return (
-        f"{sides(before)[before.to_move]} plays {before.name(after.last_move)}. {views.account(before, after)}".strip()
-    )
+    name = views.move_name(before, after, viewer)
+    deed = "moves in secret" if name is None else f"plays {name}"
+    return f"{sides(before)[before.to_move]} {deed}. {views.account(before, after, viewer)}".strip()
 
 
 def outcome(position: Position) -> str:

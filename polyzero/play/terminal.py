@@ -23,15 +23,22 @@ COMMANDS = {
     "help": "show this list",
     "quit": "leave",
 }
-_MOVES_SHOWN = 24
+_MOVES_SHOWN, _ODDS_SHOWN = 24, 6
+_CLEAR_SCREEN = "\x1b[H\x1b[2J\x1b[3J"  # and what has scrolled off it
 
 
 class Terminal:
-    """`seats` holds the bot's level for each seat, or None for a person."""
+    """`seats` holds the bot's level for each seat, or None for a person.
+
+    In a game with secrets the screen shows one person's view, and is cleared before the device is passed to the next.
+    """
 
     def __init__(self, session: Session, opponent: Opponent, seats: Sequence[Level | None]) -> None:
         self.session, self.opponent, self.seats = session, opponent, seats
         self.people = [seat for seat, level in enumerate(seats) if level is None]
+        self._takes_turns = session.game.has_secrets and len(self.people) > 1
+        self._viewer = self.people[0] if len(self.people) == 1 else views.SPECTATOR
+        self._typed_ahead: list[str] = []
 
     def run(self) -> None:
         """Play until `quit` or the end of the input, so that a finished game can still be saved or undone."""
@@ -44,6 +51,8 @@ class Terminal:
             self._let_bots_move()
             if self.session is not shown:
                 shown = self.session
+                if self._takes_turns and not self._pass_device():
+                    return
                 self._show()
             if not self.people or (line := self._read()) is None:
                 return
@@ -59,17 +68,45 @@ class Terminal:
 
     def _play(self, name: str) -> None:
         before, self.session = self.session.position, self.session.play(name)
-        print(told(before, self.session.position), flush=True)
+        print(told(before, self.session.position, self._viewer), flush=True)
+
+    def _pass_device(self) -> bool:
+        """Hide one person's view, and wait for the next. Returns whether there is more input."""
+        position = self.session.position
+        seat = views.SPECTATOR if position.finished else position.to_move
+        if seat == self._viewer:
+            return True
+        if self._viewer != views.SPECTATOR:
+            if not self._wait("Press Enter to hide your view."):
+                return False
+            print(_CLEAR_SCREEN if sys.stdout.isatty() else "", end="")
+        if not position.finished and not self._wait(f"Pass the device to {sides(position)[seat]}, and press Enter."):
+            return False
+        self._viewer, moves = seat, self.session.latest(_MOVES_SHOWN)
+        own = next((age for age, (before, _) in enumerate(moves) if before.to_move == seat), len(moves))
+        for before, after in reversed(moves[: len(self.seats) if position.finished else own + 1]):
+            print(told(before, after, seat))
+        return True
+
+    def _wait(self, request: str) -> bool:
+        """A script need not press Enter: the line that it gives instead is kept for the next question."""
+        print(request, flush=True)
+        line = self._read()
+        if line and not sys.stdin.isatty():
+            self._typed_ahead.append(line)
+        return line is not None
 
     def _show(self) -> None:
         position = self.session.position
-        print(f"\n{views.diagram(position)}\n")
+        print(f"\n{views.diagram(position, self._viewer)}\n")
         if position.finished:
             print(outcome(position) + (f" ({reason})." if (reason := ending(position)) else "."))
         else:
-            print(f"{sides(position)[position.to_move]} to move. {views.scene(position).prompt}".rstrip())
+            print(f"{sides(position)[position.to_move]} to move. {views.scene(position, self._viewer).prompt}".rstrip())
 
     def _read(self) -> str | None:
+        if self._typed_ahead:
+            return self._typed_ahead.pop()
         try:
             return input("> " if sys.stdin.isatty() else "").strip().removeprefix("\ufeff")
         except EOFError:
@@ -92,6 +129,8 @@ class Terminal:
                 self._list_moves()
             case "hint":
                 self._hint()
+            case "undo" if self.session.game.has_secrets and not self.session.position.finished:
+                print("There is no undo in a game with secrets, since what was seen cannot be taken back.")
             case "undo":
                 self.session = self.session.undone(self.people)
             case "rules":
@@ -113,6 +152,12 @@ class Terminal:
     def _hint(self) -> None:
         advice = self.opponent.advise(self.session.position)
         game = self.session.game
+        if game.has_secrets:
+            odds = ", ".join(
+                f"{move.name} {move.prior:.0%}" for move in advice.moves[:_ODDS_SHOWN] if move.prior >= 0.005
+            )
+            print(f"Hint: the bot would play {odds}.")
+            return
         least, most = game.kind.least_return, game.kind.most_return
         scale = "points still to come" if game.spec.scored else f"on a scale from {least:g} (lost) to {most:+g} (won)"
         scale += ", for everyone" if game.kind.payoff == "cooperative" else ""
@@ -123,7 +168,7 @@ class Terminal:
             raise UserError("Name a file too, as in: save game.json")
         players = [f"{self.opponent.name} ({level.name})" if level else "human" for level in self.seats]
         write_output("save", user_path("save", path), Record.of(self.session.position, players).to_json().encode())
-        print(f"Saved {path}.")
+        print(f"Saved {path}." + " The file gives away every secret." * self.session.game.has_secrets)
 
     def _correction(self, line: str) -> str:
         legal = self.session.position.legal_names

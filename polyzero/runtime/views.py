@@ -69,7 +69,7 @@ def diagram(position: Position, viewer: int | None = SPECTATOR) -> str:
 
 def move_name(before: Position, after: Position, viewer: int | None = SPECTATOR) -> str | None:
     """The name of the move between two positions, or None if the viewer did not see which it was."""
-    return seen_by(before, viewer).name(after.last_move) if _saw_move(before.to_move, after, viewer) else None
+    return seen_by(before, viewer).name(after.last_move) if saw_move(before.to_move, after, viewer) else None
 
 
 def account(before: Position, after: Position, viewer: int | None = SPECTATOR) -> str:
@@ -118,7 +118,7 @@ def _secret_news(before: Position, after: Position, viewer: int | None) -> list[
     choices = game.fields(before.state)["_chosen"].tolist()
     if not game.fields(after.state)["_chosen"].any():
         for player, choice in enumerate(choices):
-            if choice and _saw_move(player, after, viewer):
+            if choice and saw_move(player, after, viewer):
                 parts.append(f"{game.seats[player]} chose {sightings.choice_name(old, player, choice - 1)}")
     parts += [faces for faces, changed in _dice(old, new) if changed] + _drawn(old, new)
     for name, field in game.spec.state.items():
@@ -128,7 +128,8 @@ def _secret_news(before: Position, after: Position, viewer: int | None) -> list[
     return [*parts, f"on show: {shown}"] if (shown := sightings.shown_now(new)) else parts
 
 
-def _saw_move(player: int, after: Position, viewer: int | None) -> bool:
+def saw_move(player: int, after: Position, viewer: int | None) -> bool:
+    """Whether the viewer knows which move a player made to reach a position."""
     if not after.game.has_secrets or viewer is None or viewer == player:
         return True
     return bool(after.game.fields(after.view(viewer).state)["_audience"])
@@ -139,7 +140,7 @@ def events(before: Position, after: Position, viewer: int | None = SPECTATOR) ->
     game, move = before.game, after.last_move
     if move == game.swap_move:
         return ["swap"]
-    if not (game.hook("events") and _saw_move(before.to_move, after, viewer)):
+    if not (game.hook("events") and saw_move(before.to_move, after, viewer)):
         return []
     return list(map(str, _ask(seen_by(before, viewer), "events", move, seen_by(after, viewer).fields) or ()))
 

@@ -3,37 +3,41 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from polyzero.kit.fields import AUDIENCES, EMPTY, Field
 from polyzero.kit.secrets import FACE_DOWN, HIDDEN, SHOWN
 from polyzero.runtime.secrets.batch import views
 from polyzero.runtime.secrets.tables import PILES, secret_fields
+from polyzero.runtime.secrets.view import SPECTATOR
 
 if TYPE_CHECKING:
     from polyzero.runtime.game import Game
 
 
-def redeal(game: "Game", state: np.ndarray, seat: int, rng: np.random.Generator) -> np.ndarray:
-    """A state that looks the same to a seat, with random values in place of all that it cannot see.
+def redeal(game: "Game", states: np.ndarray, seats: ArrayLike, rng: np.random.Generator) -> np.ndarray:
+    """One state or several that look the same to their seats, with random values in place of all that is hidden.
 
     The deal ignores how the game has gone, and may hold a card twice. So it serves tests, and is no guess for a search.
     """
-    dealt, view = state.copy(), views(game, state[None], seat)[0]
-    fields, seen = game.fields(dealt[None]), game.fields(view[None])
+    dealt = np.array(states, ndmin=2)
+    fields, seen = game.fields(dealt), game.fields(views(game, dealt, seats))
     for name, field in secret_fields(game.spec).items():
-        fields[name] = seen[name]
+        values, faces = seen[name], _faces(field)
         if field.look in PILES:
-            for pile in fields[name].reshape(-1, len(field.labels)):
-                cards = rng.choice(_faces(field), max(pile[FACE_DOWN], 0))
-                pile[FACE_DOWN] = 0
-                pile += np.bincount(cards, minlength=len(pile)).astype(pile.dtype)
+            unseen, values[..., FACE_DOWN] = values[..., FACE_DOWN].clip(0), 0
+            values[..., faces] += rng.multinomial(unseen, np.full(len(faces), 1 / len(faces)))
         elif field.kind == "stones":
-            free = (seen[name] == EMPTY) & (seen[SHOWN + name] == 0)
-            fields[name][free] = rng.choice([EMPTY, *_unseen_owners(game, field, seat)], free.sum())
+            viewers = np.where(np.equal(seats, SPECTATOR), 2**game.players - 1, 1 << np.maximum(seats, 0)).reshape(
+                -1, 1
+            )
+            owners = rng.integers(EMPTY, game.players, values.shape)
+            in_sight = game.secrets.audiences[AUDIENCES.index(field.visible), owners] & viewers == viewers
+            values = np.where((values == EMPTY) & (seen[SHOWN + name] == 0) & ~in_sight, owners, values)
         else:
-            hidden = seen[name] == HIDDEN
-            fields[name][hidden] = rng.choice(_faces(field), hidden.sum())
-    return dealt
+            values = np.where(values == HIDDEN, rng.choice(faces, values.shape), values)
+        fields[name] = values
+    return dealt.reshape(states.shape)
 
 
 def _faces(field: Field) -> np.ndarray:
@@ -41,8 +45,3 @@ def _faces(field: Field) -> np.ndarray:
     if field.labels and field.look != "pieces":
         return np.flatnonzero(list(map(bool, field.labels)))
     return np.unique(np.linspace(field.look == "cards", field.high, 256).astype(np.int64))
-
-
-def _unseen_owners(game: "Game", field: Field, seat: int) -> list[int]:
-    viewer = 1 << seat if seat >= 0 else 2**game.players - 1
-    return np.flatnonzero(game.secrets.audiences[AUDIENCES.index(field.visible)] & viewer != viewer).tolist()
