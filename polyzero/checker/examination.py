@@ -144,7 +144,9 @@ class _Examination:
         try:
             self._listener(place, self._done)
             after = ply.play(self._game)
-            self._memory.compare(after, laws.check_positions(after))
+            observations = laws.check_positions(after)
+            if not self._game.is_foreign:  # whose observations are what they are, and never serve as keys
+                self._memory.compare(after, observations)
             for row in np.flatnonzero(after.counts > 1)[: 2 * self._game.has_secrets]:
                 self._open_move = self._open_move or leaks.open_move(after.take([row]))
         except Exception as error:
@@ -170,7 +172,7 @@ class _Examination:
     def _compare(self, ply: "_Ply", after: Sample) -> None:
         """For up to a sixth of all the time. The built-in games are written for numba, and tested against it."""
         try:
-            if not (self._suspect or self._game.is_built_in):
+            if not (self._suspect or self._game.is_built_in or self._game.is_foreign):
                 self._agreement.compare(ply.before, after, max(self._spent, self._plan.seconds * self._done) / 6)
         except Breach as breach:
             raise self._locate(ply, breach) from None

@@ -25,12 +25,14 @@ def undecorated(function: Callable[..., Any]) -> Any:
 
 def definition(game: Game, name: str) -> Line | None:
     """Where one of the game's functions begins."""
-    function = game.hook(name)
+    function = None if game.is_foreign else game.hook(name)
     code = getattr(undecorated(inspect.unwrap(function)), "__code__", None) if function else None
     return Line(code.co_filename, code.co_firstlineno) if code else None
 
 
 def own_files(game: Game) -> set[str]:
+    if game.is_foreign and game.snapshot:
+        return {str(game.snapshot.path.parent / name) for name in game.snapshot.sources}
     return {function.__code__.co_filename for function in _own_functions(game, tuple(SIGNATURES))}
 
 
@@ -62,7 +64,7 @@ def may_draw(game: Game) -> bool:
 
 
 def _own_functions(game: Game, names: tuple[str, ...]) -> list[FunctionType]:
-    return own_functions(*filter(None, map(game.hook, names)))
+    return [] if game.is_foreign else own_functions(*filter(None, map(game.hook, names)))
 
 
 def _scan(function: FunctionType) -> None:

@@ -13,6 +13,7 @@ import yaml
 from polyzero.errors import UserError, clip, suggest
 from polyzero.files import bundled
 from polyzero.paths import user_path
+from polyzero.runtime import foreign
 from polyzero.runtime.game import Game
 from polyzero.runtime.options import resolve
 from polyzero.runtime.snapshot import Snapshot
@@ -34,9 +35,12 @@ def load_game(game: str | Path, /, **options: Any) -> Game:
 def open_game(game: str, options: dict[str, Any], *, read_files: bool) -> Game:
     given, snapshot = dict(options), None
     swap = convert("swap", given.pop("swap", False), bool)
-    if is_file(game):
+    if foreign.is_foreign_name(game):
+        module, in_name = foreign.named(game)
+        name, given = module.__name__, in_name | given
+    elif is_file(game):
         snapshot, module = Snapshot.take(game, user_path("game", game).resolve())
-        name = snapshot.path.stem
+        name, module = snapshot.path.stem, foreign.adapted(module)
     elif game in built_in():
         config = yaml.safe_load(built_in()[game].read_text("utf-8"))["game"]
         name, module = game, importlib.import_module(f"polyzero.games.{config.pop('rules')}")

@@ -95,6 +95,8 @@ class _Bare(ast.NodeTransformer):
 
 def _bearing_on_rules(statements: list[_Statement], *, several_files: bool) -> list[_Statement]:
     kept, used = list[_Statement](), {*_RULES, "*"}
+    if not any("setup" in statement.changes for statement in statements if not statement.file):
+        used.add("env")  # the file defines a PettingZoo environment
     while found := [statement for statement in statements if statement.changes & used and statement not in kept]:
         kept += found
         used.update(*(_global_names(statement.tree, several_files) for statement in found))

@@ -18,7 +18,7 @@ from polyzero.errors import RulesError, UserError, clip
 from polyzero.jit.random import streams
 from polyzero.kit.spec import Spec
 from polyzero.lowering import NotCompiled, Obstacle
-from polyzero.runtime import batch, driver, encoding, layout, plain, symmetry
+from polyzero.runtime import batch, driver, encoding, foreign, layout, plain, symmetry
 from polyzero.runtime.compilation import Compilation
 from polyzero.runtime.engine import NO_SWAP, OWNERS, Engine, Hook
 from polyzero.runtime.kind import Kind, return_bounds, ruled_out
@@ -150,6 +150,11 @@ class Game:
     @property
     def is_built_in(self) -> bool:
         return self.module.__name__.startswith("polyzero.games.")
+
+    @property
+    def is_foreign(self) -> bool:
+        """Whether another library runs its rules."""
+        return hasattr(self.module, "__foreign__")
 
     def hook(self, name: str) -> Callable[..., Any] | None:
         """One of the game's optional functions."""
@@ -332,6 +337,9 @@ class Game:
     def _load(self, name: str, compilation: Compilation | None) -> Hook:
         if not self.hook(name):
             return Hook(0, 0)
+        if compilation and self.is_foreign:
+            self.uncompiled[name] = []
+            return Hook(*plain.hook_in_place(self.module, name, self.rules, self.dtype))
         if compilation:
             try:
                 return Hook(compilation.address(name), self._rules_record.ctypes.data)
@@ -356,5 +364,7 @@ def _restore(recipe: bytes, evidence: int) -> Game:
 def _rebuilt(recipe: bytes) -> Game:
     name, source, options, swap = pickle.loads(recipe)
     if isinstance(source, Snapshot):
-        return Game(name, source.run(), options, swap, source)
+        return Game(name, foreign.adapted(source.run()), options, swap, source)
+    if foreign.is_foreign_name(source):
+        return Game(name, foreign.named(source)[0], options, swap)
     return Game(name, importlib.import_module(source), options, swap)

@@ -115,6 +115,17 @@ def plain_hook(module: ModuleType, name: str, rules: SimpleNamespace, dtype: np.
     return _trampoline(), id(run)
 
 
+def hook_in_place(module: ModuleType, name: str, rules: SimpleNamespace, dtype: np.dtype) -> tuple[int, int]:
+    """The same for a function that can do with the state's own memory as a ctypes structure, which saves its copies."""
+    hook, state_at, call = getattr(module, name), np.ctypeslib.as_ctypes_type(dtype).from_address, _CALLS[name]
+
+    def run(where: int, a: int, b: int, c: int, d: int) -> int:
+        return call(hook, rules, state_at(where), a, b, c, d) or 0
+
+    _hooks.append(run)
+    return _trampoline(), id(run)
+
+
 # The arguments of these mean what they do in `driver`.
 
 

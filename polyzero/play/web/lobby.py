@@ -37,7 +37,7 @@ class Lobby:
     ) -> None:
         self.first, self._bot, self._level, self._seats, self._seed = first, bot, level, seats, seed
         self._levels = {**LEVELS, level.name: level}
-        own = {first.name: str(first.path)} if first and first.path else {}
+        own = {first.name: str(first.path)} if first and (first.path or first.is_foreign) else {}
         self._sources = own | {name: name for name in game_names() if name not in own}
         self._launch = secrets.token_hex(8)
         self._sessions = deque[Session](maxlen=_SESSIONS_KEPT)
@@ -90,8 +90,8 @@ class Lobby:
         return self.game(name, stated_options(self.first) if self.first and self.first.name == name else {})
 
     def _open_afresh(self, name: str, options: str) -> Game:
-        if self.first and self.first.path and name == self.first.name:  # its file may have been edited since
-            return self.first.variant(json.loads(options))
+        if self.first and (self.first.path or self.first.is_foreign) and name == self.first.name:
+            return self.first.variant(json.loads(options))  # its file may have been edited since
         return open_game(self._sources[name], json.loads(options), read_files=False)
 
     def _seat_opponent(self, game: Game) -> Opponent:
