@@ -3,8 +3,10 @@
 import codecs
 import os
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 import platformdirs
 
@@ -27,10 +29,16 @@ def cache_folder() -> Path:
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Leave `path` either as it was or whole, whenever the process dies."""
+    with _replacing(path) as file:
+        file.write(content)
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[BinaryIO]:
     temporary = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
         with temporary.open("wb") as file:
-            file.write(content)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         temporary.replace(path)
@@ -51,9 +59,19 @@ def sync_folder(folder: Path) -> None:
 
 def write_output(key: str, path: str | Path, content: bytes) -> None:
     """Write a file that the user asked for with `key=path`, making its folder if need be."""
+    with output_file(key, path) as file:
+        file.write(content)
+
+
+@contextmanager
+def output_file(key: str, path: str | Path) -> Iterator[BinaryIO]:
+    """The same for one that is written in parts."""
     try:
         Path(path).parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(Path(path), content)
+        with _replacing(Path(path)) as file:
+            yield file
+    except UserError:
+        raise
     except (OSError, ValueError) as error:
         raise UserError(f"{key}={path}: cannot write it ({getattr(error, 'strerror', error)}).") from None
 

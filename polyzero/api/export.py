@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from polyzero.api.keys import GameKeys, read_keywords
+from polyzero.api.outputs import require_writable
 from polyzero.api.result import Result
 from polyzero.errors import UserError
 from polyzero.files import write_output
@@ -23,7 +24,10 @@ if TYPE_CHECKING:
 class Keys(GameKeys):
     POSITIONAL: ClassVar[str] = "bot"
     bot: str | None = setting(None, "a run (its latest checkpoint), a checkpoint, a bot file, or shipped with game=")
-    to: str | None = setting(None, "the file to write; GAME.onnx if left out")
+    run: str | None = setting(None, "another word for bot=")
+    to: str | None = setting(None, "the file to write; GAME.onnx if left out. FILE.npz takes games of self-play")
+    games: int | None = setting(None, "for .npz: how many games to play; 256 if left out", within=(1, 1_000_000))
+    sims: int | None = setting(None, "for .npz: simulations a move; by default the run's last", within=(1, 100_000))
 
 
 def export(
@@ -38,16 +42,24 @@ def export(
 
     Args:
         bot: a run, a checkpoint, a bot file, a bot from `load_bot`, or "shipped" with `game`.
-        to: the file to write. By default it is named for the game.
+        to: the file to write. By default it is named for the game. A name that ends in .npz gets a dataset of
+            the bot's self-play, with the keys `games`, `sims` and `seed`.
         game: a name, a Python file or a `Game`, with `options`. A bot that does not fit it is refused.
 
     Returns:
-        `to`, its size in `bytes`, and the bot's `game` and `net`.
+        `to`, its size in `bytes`, and the bot's `game` and `net`. For a dataset, its `games` and `samples`.
 
     Example:
         >>> polyzero.export("runs/bug", to="bug.onnx")
     """
     asked = read_keywords(Keys, {**keys, "to": to}, options)
+    if bot is not None and asked.run:
+        raise UserError(f"run={asked.run}: bot= names the bot already. Give one.")
+    bot = asked.run if bot is None else bot
+    if str(asked.to).lower().endswith(".npz"):
+        return Result.of(_dataset(bot, game, asked))
+    if asked.games or asked.sims:
+        raise UserError("games= and sims= are for a dataset, whose name ends in .npz.")
     file = _checked_bot(bot, game, asked.options)
     info = file.info
     path = user_path("to", asked.to or f"{Path(info.game.name).name}.onnx")
@@ -57,6 +69,18 @@ def export(
     write_output("to", path, file.model)
     net = {"kind": info.kind, "blocks": info.blocks, "width": info.width}
     return Result.of({"to": str(path), "bytes": len(file.model), "game": info.game.to_json(), "net": net})
+
+
+def _dataset(given: PlayerLike | None, named: GameLike | None, keys: Keys) -> Any:
+    from polyzero.api.dataset import write_dataset
+    from polyzero.bots.specs import PlayerSpec, game_for, own_game
+
+    if given is None:
+        raise UserError("run= is missing. Give the run or the bot whose games to write.")
+    require_writable({"to": keys.to})
+    spec = PlayerSpec.of("run" if keys.run else "bot", given)
+    game = game_for(own_game([given]) if named is None else named, keys.options, [spec])
+    return write_dataset(spec, game, user_path("to", str(keys.to)), keys.games, keys.sims, keys.seed)
 
 
 def _checked_bot(given: PlayerLike | None, named: GameLike | None, options: dict[str, Any]) -> BotFile:

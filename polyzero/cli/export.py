@@ -1,6 +1,7 @@
 """Write a bot as one ONNX file, which holds its network, its game, its search defaults and where it came from.
 
 Example: polyzero export bot=runs/bug to=bug.onnx
+         polyzero export run=runs/bug to=samples.npz games=1000    # its self-play, as a dataset
 """
 
 from polyzero.api.export import Keys, export
@@ -12,6 +13,9 @@ def run(keys: Keys) -> None:
     file = export(**as_keywords(keys))
     if keys.format == "json":
         print_json(file)
+    elif "samples" in file:
+        counts = [f"{file[key]:,}" for key in ("games", "samples", "bytes")]
+        print_table(["file", "game", "games", "samples", "bytes"], [[file.to, file.game.name, *counts]])
     else:
         network = f"{file.net.kind}, {file.net.blocks} x {file.net.width}"
         print_table(["file", "game", "network", "bytes"], [[file.to, file.game.name, network, f"{file.bytes:,}"]])

@@ -120,7 +120,9 @@ class Worker:
         wandered = self._rng.random(env.games) < plan.wander
         samples.extend(trajectories, env.states, found, wandered)
         lengths = self._game.fields(env.states)["ply"] + 1
-        step = env.step(np.where(wandered, env.random_moves(self._rng), self._choices(found)))
+        step = env.step(
+            np.where(wandered, env.random_moves(self._rng), sampled_moves(found, plan.style.rule, self._rng))
+        )
         last = (np.arange(env.games), trajectories.lengths - 1)
         trajectories.rewards[last] = step.rewards
         paused = (trajectories.lengths == plan.horizon) & ~step.finished
@@ -130,9 +132,10 @@ class Worker:
         made = samples.take(trajectories, ready, self._dtype)
         return made, step.returns[step.finished], lengths[step.finished], step.timed_out[step.finished]
 
-    def _choices(self, found: Summary) -> np.ndarray:
-        """Gumbel search has sampled its move already. After PUCT, moves are drawn by the square of their visits."""
-        if self._plan.style.rule == "gumbel":
-            return found.best
-        picks = (found.policy**2 / self._rng.exponential(size=found.policy.shape)).argmax(axis=1)
-        return np.where(found.proven, found.best, found.moves[np.arange(len(picks)), picks])
+
+def sampled_moves(found: Summary, rule: str, rng: np.random.Generator) -> np.ndarray:
+    """Gumbel search has sampled its move already. After PUCT, moves are drawn by the square of their visits."""
+    if rule == "gumbel":
+        return found.best
+    picks = (found.policy**2 / rng.exponential(size=found.policy.shape)).argmax(axis=1)
+    return np.where(found.proven, found.best, found.moves[np.arange(len(picks)), picks])
