@@ -91,14 +91,19 @@ def guardian(function: Callable[..., None], *arguments: Any) -> Iterator[int]:
         yield process.stdin.fileno()
 
 
+def python_running(function: Callable[[], None], **variables: str) -> tuple[list[str], dict[str, str]]:
+    """The command and the environment of a fresh Python that calls a function of ours."""
+    command = [sys.executable, "-P", "-c", f"import {function.__module__} as module; module.{function.__name__}()"]
+    path = os.pathsep.join([*filter(None, sys.path), str(Path(__file__).parents[1])])  # an empty entry is the cwd
+    return command, {**os.environ, "PYTHONPATH": path, **variables}
+
+
 @contextmanager
 def _process(
     serve: Callable[[], None], job: Any, variables: dict[str, str], stdout: int, stderr: IO[bytes] | None
 ) -> Iterator[subprocess.Popen[bytes]]:
     """Its own process group keeps a terminal's Ctrl-C from it."""
-    command = [sys.executable, "-P", "-c", f"import {__name__} as module; module.{serve.__name__}()"]
-    path = os.pathsep.join([*filter(None, sys.path), str(Path(__file__).parents[1])])  # an empty entry is the cwd
-    environment, request = {**os.environ, "PYTHONPATH": path, **variables}, pickle.dumps(job)
+    (command, environment), request = python_running(serve, **variables), pickle.dumps(job)
     group = 0 if os.name == "posix" else None
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=stdout, stderr=stderr, env=environment, process_group=group

@@ -1,10 +1,11 @@
-"""Kills what is left of a private Ray, whose agents would outlast a driver that was killed by a minute or more.
+"""Kills what would outlast a process that was killed: the agents of its private Ray, and other people's players.
 
-It lies outside `cluster` so that its process starts at once, with none of that package's imports.
+It lies outside their packages so that its process starts at once, with none of their imports.
 """
 
 import os
 import shutil
+import signal
 import sys
 import time
 from contextlib import suppress
@@ -35,3 +36,21 @@ def clean(folder: str) -> None:
                 process.kill()
         time.sleep(0.05)
     shutil.rmtree(folder, ignore_errors=True)
+
+
+def end_family(pid: int) -> None:
+    """Kill a process, its descendants, and those in its process group whose parents have gone."""
+    family = []
+    with suppress(psutil.Error):
+        family = [process := psutil.Process(pid), *process.children(recursive=True)]
+    with suppress(OSError, AttributeError):  # Windows has no groups
+        os.killpg(pid, signal.SIGKILL)
+    for member in family:
+        with suppress(psutil.Error):
+            member.kill()
+
+
+def end_afterwards(pid: int) -> None:
+    """A guardian: once its starter is done or gone, end a process and its family."""
+    sys.stdin.buffer.read()
+    end_family(pid)

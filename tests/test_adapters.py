@@ -84,7 +84,10 @@ def test_a_game_that_does_not_fit_is_sent_to_pettingzoo(adapt, name):
 
 
 def test_a_missing_library_names_its_extra(monkeypatch):
-    monkeypatch.delitem(sys.modules, "polyzero.adapters.openspiel", raising=False)
+    for module in ("adapters.openspiel", "adapters.spiel_states", "runtime.foreign.openspiel"):
+        monkeypatch.delitem(sys.modules, f"polyzero.{module}", raising=False)
     monkeypatch.setitem(sys.modules, "pyspiel", None)
+    with pytest.raises(UserError, match=r"polyzero\[openspiel\]"):
+        load_game("openspiel:hex")
     with pytest.raises(UserError, match=r"polyzero\[openspiel\]"):
         to_openspiel(load_game("tic_tac_toe"))

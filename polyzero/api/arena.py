@@ -35,7 +35,9 @@ class RayKeys:
 
 @dataclass
 class Keys(GameKeys):
-    players: tuple[str, ...] = setting((), "[A,B,...]: bots, shipped, random, mcts:N, greedy or perfect")
+    players: tuple[str, ...] = setting(
+        (), "[A,B,...]: bots, shipped, random, mcts:N, greedy, perfect, FILE.py, uci:ENGINE or openspiel:mcts"
+    )
     games: int | None = setting(
         None,
         f"for each pairing, or each player of a one-player game: {GAMES}, {RUN_GAMES} with run=, "
@@ -47,6 +49,9 @@ class Keys(GameKeys):
     )
     sims: int | None = setting(None, "simulations a move, for bots that have no @N", within=(0, 10_000_000))
     seconds: float | None = setting(None, "time for a move, in place of sims", within=(0.001, 3600))
+    patience: float = setting(
+        10.0, "seconds beyond that, after which a file, an engine or an OpenSpiel bot forfeits", within=(0.01, 86_400)
+    )
     openings: int | None = setting(
         None, "random decisions that start each game: a few by default, and 0 for the true start", within=(0, 1000)
     )
@@ -55,6 +60,7 @@ class Keys(GameKeys):
     alpha: float = setting(0.05, "the test's chance of accepting ELO1 when the lead is ELO0", within=(1e-6, 0.4))
     beta: float = setting(0.05, "the test's chance of accepting ELO0 when the lead is ELO1", within=(1e-6, 0.4))
     run: str | None = setting(None, "rate all of this run's checkpoints, beside any players")
+    rate: tuple[str, ...] = setting((), "[FILE,...]: play nothing, and rate the games in these records, PGN or CSV")
     plot: str | None = setting(None, "with run=: draw Elo against training time in this .png, .svg or .pdf")
     records: str | None = setting(None, "keep each game in this file of JSON lines, and continue from those in it")
     pgn: str | None = setting(None, "write the games to this file as PGN, if the game has that notation")
@@ -88,13 +94,33 @@ def arena(
         >>> table.players[0].mean_return
     """
     asked, entrants = read_keywords(Keys, keys, options), listed(players)
+    if asked.rate:
+        return Result.of(_rate(replace(asked, players=tuple(map(str, entrants)))))
     if not entrants and not asked.run:
-        raise UserError("players= is missing. Name them as in players=[mcts:1000,random], or give run=FOLDER.")
+        raise UserError(
+            "players= is missing. Name them as in players=[mcts:1000,random], or give run=FOLDER.\n"
+            "rate=FILE rates games that have been played."
+        )
     _refuse_conflicts(asked)
     outputs = {key: getattr(asked, key) for key in ("records", "pgn", "csv", "plot")}
     require_writable(outputs, {"positions": asked.positions})
     paths: dict[str, Any] = {key: given and str(user_path(key, given)) for key, given in outputs.items()}
     return Result.of(_hold(game, entrants, replace(asked, **paths)))
+
+
+def _rate(keys: Keys) -> dict[str, Any]:
+    from polyzero.files import write_output
+    from polyzero.tournaments.rated_records import rate
+
+    harmless, usual = ("rate", "csv", "format", "seed", "game", "options", "workers"), Keys()
+    for key in (key for key, value in vars(keys).items() if key not in harmless and value != getattr(usual, key)):
+        raise UserError(f"rate= plays no games, so {key}= has no effect. Leave one out.")
+    for path in keys.rate:
+        require_writable({"csv": keys.csv}, {"rate": path})
+    table = rate("rate", keys.rate)
+    if keys.csv:
+        write_output("csv", user_path("csv", keys.csv), table.to_csv())
+    return table.to_json()
 
 
 def _hold(named: GameLike | None, entrants: list[PlayerLike], keys: Keys) -> dict[str, Any]:
@@ -171,6 +197,7 @@ def _config(keys: Keys, game: Game, players: list[PlayerSpec], saved: int) -> To
         depth=0 if book else default_depth(game) if keys.openings is None else keys.openings,
         book=book,
         sprt=_sprt(keys, game, len(players)) if keys.sprt else None,
+        patience=keys.patience,
     )
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 from polyzero.bots.locate import nearest_path, read_bot, shipped_bot
+from polyzero.bots.outside import Entrant, find_entrant
 from polyzero.bots.perfect import PerfectPlayer
 from polyzero.bots.players import GreedyPlayer, Player, RandomPlayer, SearchPlayer
 from polyzero.errors import UserError, clip, require_range
@@ -30,18 +31,19 @@ class PlayerSpec:
 
     key: str  # of the setting that named it
     name: str
-    kind: str  # bot, shipped, random, mcts, greedy or perfect
+    kind: str  # bot, shipped, random, mcts, greedy, perfect or outside
     sims: int | None = None
     bot: BotFile | None = None
     seconds: float | None = None  # like `sims`, it goes before the budget that a command gives to all
     loaded: bool = False  # by `load_bot`, so its name may not tell its budget
+    entrant: Entrant | None = None  # if it is an outside player
 
     @classmethod
     def of(cls, key: str, player: PlayerLike) -> "PlayerSpec":
         """From a name, a path such as a run, or a bot from `load_bot`."""
         if isinstance(player, Player) and player.spec:
             return replace(player.spec, key=key)
-        if isinstance(player, os.PathLike) and _exists(path := os.fspath(player)):
+        if isinstance(player, os.PathLike) and _exists(path := os.fspath(player)) and not is_file(path):
             return cls(key, path, "bot", bot=read_bot(key, path))
         if not isinstance(player, str | os.PathLike):
             raise UserError(f"{key}={clip(player)}: a player is a name, a path, a run, or a bot from load_bot.")
@@ -59,6 +61,8 @@ class PlayerSpec:
         sims = _count(key, name, count, least=0) if at and base != name else None
         if base.lower() in NAMED:
             return cls(key, name, base.lower(), sims)
+        if entrant := find_entrant(key, base):
+            return cls(key, name, "outside", sims, entrant=entrant)
         if not base or not _exists(base):
             raise UserError(f"{key}={clip(name, 300)}: there is no such player or file. {nearest_path(base, NAMED)}")
         return cls(key, name, "bot", sims, read_bot(key, base))
@@ -78,6 +82,8 @@ class PlayerSpec:
                 f"what its seat cannot see. Use {others} or a bot from `polyzero train`."
             )
         match self.kind:
+            case "outside":
+                raise UserError(f"{self.key}={clip(self.name, 300)}: such a player plays only in `polyzero arena`.")
             case "random":
                 return RandomPlayer(game, self.name)
             case "greedy" if game.hook("heuristic"):

@@ -3,6 +3,8 @@
 Example: polyzero arena game=bug players=[runs/bug,mcts:1000,random] games=200
          polyzero arena players=[new.onnx,old.onnx] sprt=[0,20]
          polyzero arena run=runs/bug plot=elo.png
+         polyzero arena game=reflexive_chess game.breaks=0 players=[shipped,uci:stockfish,my_player.py]
+         polyzero arena rate=[club.pgn,more.csv]
 """
 
 from polyzero.api.arena import Keys, arena

@@ -8,6 +8,7 @@ from polyzero.errors import clip
 Json = dict[str, Any]
 
 _OUTCOMES = ("wins", "draws", "losses", "timeouts")
+_FORFEITS = {"hung": "hung", "died": "died", "error": "raised an error", "illegal": "played an illegal move"}
 _WIDEST_CROSS_TABLE = 12
 
 
@@ -22,6 +23,9 @@ def print_standings(data: Json) -> None:
         _print_seats(names, players, data, "teams" if "teams" in data else "seats")
     print(f"\n{data['games']:,} games, {data['distinct_games']:,} distinct, {data['timeouts']:,} timeouts.", end=" ")
     print("Brackets hold 95% intervals.")
+    for name, player in zip(names, players, strict=True):
+        if causes := [f"{_FORFEITS[cause]} in {n:,}" for cause, n in player["forfeits_by_cause"].items() if n]:
+            print(f"Player {name} forfeited {player['forfeits']:,} of its games: it {', '.join(causes)}.")
     if cooperative and "against" in players[0]:
         print("The game is co-operative: the players at a table are partners, and share its result.")
     elif data["payoff"] == "general" and "against" in players[0]:
@@ -41,6 +45,8 @@ def _print_players(names: list[str], players: list[Json], cooperative: bool, sco
     if "wins" in players[0] and not cooperative:
         columns["Elo"] = [_elo(player) for player in players]
     outcomes = ["timeouts"] if cooperative and scored else _OUTCOMES
+    if any(player["forfeits"] for player in players):
+        outcomes = [*outcomes, "forfeits"]
     columns |= {outcome: [f"{p[outcome]:,}" for p in players] for outcome in outcomes if outcome in players[0]}
     print_table(list(columns), zip(*columns.values(), strict=True))
 

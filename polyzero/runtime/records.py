@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from polyzero.errors import UserError, clip
 from polyzero.files import read_text
@@ -18,8 +18,17 @@ from polyzero.runtime.position import Position
 from polyzero.runtime.positions_file import Line, is_json, parse_positions
 
 FORMAT = 1
+FORFEIT_CAUSES = ("hung", "died", "error", "illegal")
 _NOT_WHOLE = "this is not a game record: it is not whole JSON, and may be cut off."
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff\x1a]*")  # they may also be the items of a list
+
+
+class Forfeit(NamedTuple):
+    """Who lost a game by failing to move, and how."""
+
+    seat: int
+    cause: str  # one of FORFEIT_CAUSES
+    detail: str  # ends a sentence that begins with "It"
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,7 @@ class Record:
     players: tuple[str, ...]  # by seat
     returns: tuple[float, ...] | None  # by seat, once the game has finished
     timeout: bool = False
+    forfeit: Forfeit | None = None  # then the moves stop short, and the returns are awarded
 
     @classmethod
     def of(cls, position: Position, players: Sequence[str]) -> "Record":
@@ -71,6 +81,8 @@ class Record:
     def to_json(self, **notes: Any) -> str:
         """One line, with no line end. `notes` are further fields, which come first."""
         fields = {"format": FORMAT, **vars(self), "game": self.game.to_json()}
+        if fields.pop("forfeit") and self.forfeit:
+            fields["forfeit"] = self.forfeit._asdict()
         return json.dumps({**notes, **fields}, allow_nan=False)
 
     def replay(self, game: Game) -> list[Position]:
@@ -87,7 +99,7 @@ class Record:
                 raise UserError(f"move {number} of the record: {error}") from None
         last = positions[-1]
         stored, found = (
-            _result(self.returns, self.timeout),
+            _result(None if self.forfeit else self.returns, self.timeout),
             _result(last.returns if last.finished else None, last.timed_out),
         )
         if stored != found:
@@ -102,6 +114,9 @@ class Record:
         positions = self.replay(game)
         names = self.players[::-1] if positions[-1].fields.swapped else self.players
         tags = {**dict(zip(game.seats, names, strict=True)), **(headers or {})}
+        if self.forfeit:
+            tags["Result"] = "1-0" if positions[-1].fields.player else "0-1"
+            tags["Termination"] = "time forfeit" if self.forfeit.cause == "hung" else "rules infraction"
         with game.blamed():
             return str(write(game.rules, [position.fields for position in positions], positions[-1].moves, tags))
 
@@ -165,7 +180,16 @@ def _from_json(data: dict[str, Any]) -> Record:
         returns = tuple(map(float, _listed(data, "returns", (int, float), MAX_PLAYERS)))
         if len(returns) != len(players) or not all(map(math.isfinite, returns)):
             raise ValueError("its returns are not one number for each player")
-    return Record(GameId.from_json(data.get("game")), seed, moves, players, returns, timeout)
+    forfeit = None if data.get("forfeit") is None else _forfeit(data["forfeit"], len(returns or ()))
+    return Record(GameId.from_json(data.get("game")), seed, moves, players, returns, timeout, forfeit)
+
+
+def _forfeit(data: Any, seats: int) -> Forfeit:
+    match data:
+        case {"seat": int(seat), "cause": cause, "detail": str(detail)} if seat in range(seats):
+            if cause in FORFEIT_CAUSES:
+                return Forfeit(seat, cause, detail)
+    raise ValueError("its forfeit does not say who forfeited, and how")
 
 
 def _listed(data: dict[str, Any], name: str, kinds: tuple[type, ...], most: int) -> tuple[Any, ...]:

@@ -15,6 +15,7 @@ from polyzero.tournaments.schedule import Pairing
 from polyzero.tournaments.sprt import Sprt
 
 MAX_GAMES = 10_000_000
+PATIENCE = 10.0
 _JOBS, _FEWEST_GAMES, _MOST_GAMES = 4, 32, 128  # enough jobs to share out, each large enough to fill a network's batch
 
 
@@ -38,6 +39,7 @@ class TournamentConfig:
     depth: int = 0  # of random openings
     book: Sequence[Opening] = ()  # takes the place of random openings
     sprt: Sprt | None = None
+    patience: float = PATIENCE  # with an outside player, for a move
 
     def __post_init__(self) -> None:
         if self.total > MAX_GAMES:
@@ -49,6 +51,10 @@ class TournamentConfig:
     @property
     def total(self) -> int:
         return self.games * len(self.pairings)
+
+    @property
+    def has_outsiders(self) -> bool:
+        return any(player.entrant for player in self.players)
 
     def jobs(self, played: Sequence[int]) -> Iterator[Job]:
         """Those with games beyond the number `played` of each pairing. All pairings advance together."""
@@ -76,6 +82,7 @@ class TournamentConfig:
         return {
             "players": [player.name for player in self.players],
             "bots": [player.bot and _digest(player.bot.model) for player in self.players],
+            "files": [_digest(one.entrant.source) for one in self.players if one.entrant] or None,
             "budgets": [[one.sims, one.seconds] for one in self.players if one.loaded] or None,
             "schedule": _digest(json.dumps([pairing.table for pairing in self.pairings]).encode()),
             "seed": self.seed,

@@ -19,6 +19,7 @@ from polyzero.errors import UserError, clip
 from polyzero.runtime.game import Game
 from polyzero.runtime.records import Record
 from polyzero.tournaments.config import TournamentConfig
+from polyzero.tournaments.forfeits import by_rival
 from polyzero.tournaments.tally import Results
 
 MAX_LINE_BYTES = 2**24
@@ -26,6 +27,7 @@ _START = b'{"arena": '  # of every line
 _LINES_AT_ONCE = 256
 _DIGESTS = {
     "bots": "other weights of a bot",
+    "files": "another version of a player's file",
     "budgets": "another budget of a bot",
     "schedule": "another schedule=",
     "positions": "other positions=",
@@ -64,8 +66,8 @@ class Journal:
             while some := list(islice(entries, _LINES_AT_ONCE)):
                 records, _, keys = zip(*some, strict=True)
                 returns, timeouts = [record.returns for record in records], [record.timeout for record in records]
-                by_rival = self._game.rivals.returns(np.array(returns))
-                yield Results(pairing, by_rival, np.array(timeouts), np.array(keys, np.uint64))
+                results = self._game.rivals.returns(np.array(returns)), np.array(timeouts), np.array(keys, np.uint64)
+                yield Results(pairing, *results, forfeits=by_rival(self._game, (record.forfeit for record in records)))
 
     def append(self, results: Results) -> None:
         lines = list(results.lines)

@@ -3,16 +3,21 @@
 import math
 import time
 from collections.abc import Callable, Sequence
-from itertools import cycle, zip_longest
+from itertools import chain, cycle, zip_longest
 from typing import NamedTuple
 
 import numpy as np
 
+from polyzero.bots.outside import Forfeited, OutsidePlayer
 from polyzero.bots.players import Player
 from polyzero.envs import VectorEnv
+from polyzero.jit.random import streams
 from polyzero.runtime.batch import SKIP
 from polyzero.runtime.game import Game
+from polyzero.runtime.position import Position
+from polyzero.runtime.records import Forfeit
 from polyzero.tournaments.clock import Clock, Stop
+from polyzero.tournaments.forfeits import forfeited_returns
 from polyzero.tournaments.openings import default_depth, random_openings, round_seeds
 from polyzero.tournaments.statistics import Estimate, estimate
 
@@ -26,7 +31,7 @@ class Fixture(NamedTuple):
 
     seed: int
     opening: Sequence[int]  # the first moves, by number
-    players: Sequence[Player]  # by seat
+    players: Sequence[Player | OutsidePlayer]  # by seat
 
 
 class Played(NamedTuple):
@@ -37,11 +42,13 @@ class Played(NamedTuple):
     returns: np.ndarray  # [games, seats]
     timeouts: np.ndarray  # [games] bool
     states: np.ndarray  # [games, bytes]: where each ended
+    forfeits: Sequence[Forfeit | None] = ()
 
     @classmethod
     def joined(cls, parts: Sequence["Played"]) -> "Played":
-        seeds, moves, *arrays = zip(*parts, strict=True)
-        return cls(np.concatenate(seeds), [line for some in moves for line in some], *map(np.concatenate, arrays))
+        seeds, moves, *arrays, forfeits = zip(*parts, strict=True)
+        returns, timeouts, states = map(np.concatenate, arrays)
+        return cls(np.concatenate(seeds), list(chain(*moves)), returns, timeouts, states, list(chain(*forfeits)))
 
 
 def play_games(game: Game, fixtures: Sequence[Fixture], stop: Stop | None = None) -> Played | None:
@@ -121,6 +128,7 @@ def _play_together(game: Game, fixtures: Sequence[Fixture], stop: Stop | None) -
     for moves in history:
         env.step(moves)
     rows, turns = np.arange(env.games), cycle(enumerate(players))
+    forfeits: dict[int, Forfeit] = {}
     while env.legal_counts.any():
         index, player = next(turns)
         waiting = (env.legal_counts > 0) & (seated[rows, env.movers] == index)
@@ -129,10 +137,30 @@ def _play_together(game: Game, fixtures: Sequence[Fixture], stop: Stop | None) -
         if stop and stop():
             return None
         moves = np.where(waiting, env.legal_moves[:, 0], SKIP).astype(np.int32)
-        if (choosing := waiting & (env.legal_counts > 1)).any():
+        choosing = waiting & (env.legal_counts > 1)
+        if isinstance(player, OutsidePlayer):
+            for row in np.flatnonzero(choosing).tolist():
+                if stop and stop():
+                    return None
+                try:
+                    moves[row] = player.answer(_as_shown(env, row, history, player.rng))
+                except Forfeited as failure:
+                    forfeits[row] = Forfeit(int(env.movers[row]), failure.cause, failure.detail)
+                    moves[row], env.legal_counts[row] = SKIP, 0
+        elif choosing.any():
             moves[choosing] = player.choose(env.states[choosing])
         env.step(moves)
         history.append(moves)
     lines = np.array(history, np.int32).reshape(-1, env.games).T
-    timeouts = game.fields(env.states)["timeout"]
-    return Played(env.seeds, [line[line != SKIP] for line in lines], env.returns, timeouts, env.states)
+    played = [line[line != SKIP] for line in lines]
+    timeouts, returns = game.fields(env.states)["timeout"], env.returns
+    for row, forfeit in forfeits.items():
+        returns[row] = forfeited_returns(game, returns[row], forfeit.seat)
+    return Played(env.seeds, played, returns, timeouts, env.states, [forfeits.get(row) for row in range(env.games)])
+
+
+def _as_shown(env: VectorEnv, row: int, history: list[np.ndarray], rng: np.random.Generator) -> Position:
+    """The mover's view, with chance that says nothing of the real game's."""
+    moves = tuple(move for ply in history if (move := int(ply[row])) != SKIP)
+    legal = tuple(env.legal_moves[row, : env.legal_counts[row]].tolist())
+    return Position(env.game, 0, moves, legal, env.states[row].copy(), streams(rng.integers(2**63))).for_mover

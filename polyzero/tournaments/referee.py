@@ -3,6 +3,7 @@
 import hashlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
@@ -10,7 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from polyzero import cluster
+from polyzero.bots.outside import Budget, OutsidePlayer
 from polyzero.bots.players import Player, SearchPlayer
+from polyzero.errors import clip
 from polyzero.runtime.game import Game
 from polyzero.runtime.identity import GameId
 from polyzero.runtime.kind import Kind
@@ -18,8 +21,9 @@ from polyzero.runtime.position import Position
 from polyzero.runtime.records import Record
 from polyzero.tournaments.clock import seconds_a_move
 from polyzero.tournaments.config import Job, TournamentConfig
+from polyzero.tournaments.forfeits import by_rival
 from polyzero.tournaments.journal import line_of
-from polyzero.tournaments.match import Fixture, play_games
+from polyzero.tournaments.match import Fixture, Played, play_games
 from polyzero.tournaments.tally import Results
 
 Tick = Callable[[], None]
@@ -43,17 +47,20 @@ class Referee:
     def __init__(self, game: Game, config: TournamentConfig, recording: bool) -> None:
         self.game, self.config, self.recording = game, config, recording
         self._identity = GameId.of(game)
-        self._kept: dict[int, Player] = {}
+        self._kept: dict[int, Player | OutsidePlayer] = {}
 
-    def player(self, number: int) -> Player:
+    def player(self, number: int) -> Player | OutsidePlayer:
         """A searcher's cache can tip a close choice, so it is built afresh. Others are kept, with what they proved."""
-        config = self.config
-        player = self._kept.get(number) or config.players[number].build(
-            self.game, sims=config.sims, seconds=config.seconds
-        )
+        player = self._kept.get(number) or self._built(number)
         if not isinstance(player, SearchPlayer):
             self._kept[number] = player
         return player
+
+    def close(self) -> None:
+        """End the programs of outside players."""
+        for player in self._kept.values():
+            if isinstance(player, OutsidePlayer):
+                player.close()
 
     def play(self, job: Job, tick: Tick = lambda: None) -> Results:
         """`tick` is called between moves."""
@@ -67,13 +74,14 @@ class Referee:
         played = play_games(self.game, fixtures, stop=tick)
         assert played is not None
         keys = list(map(_key, played.moves, played.states))
-        lines = map(partial(self._line, job), fixtures, played.moves, keys) if self.recording else ()
+        lines = map(partial(self._line, job, played), range(len(keys)), fixtures, keys) if self.recording else ()
         return Results(
             job.pairing,
             self.game.rivals.returns(played.returns),
             played.timeouts,
             np.array(keys, np.uint64),
             list(lines),
+            by_rival(self.game, played.forfeits),
         )
 
     def seconds_per_game(self) -> float:
@@ -90,13 +98,23 @@ class Referee:
         if not states:
             return 0.0
         with self.game.blamed():
-            players = map(self.player, range(len(self.config.players)))
+            players = (one for one in map(self.player, range(len(self.config.players))) if isinstance(one, Player))
             times = [getattr(one, "seconds", None) or seconds_a_move(one, np.stack(states)) for one in players]
-        return float(np.mean(times)) * self.game.profile.length
+        return float(np.mean(times or [0])) * self.game.profile.length
 
-    def _line(self, job: Job, fixture: Fixture, moves: np.ndarray, key: int) -> str:
+    def _built(self, number: int) -> Player | OutsidePlayer:
+        config, spec = self.config, self.config.players[number]
+        if not spec.entrant:
+            return spec.build(self.game, sims=config.sims, seconds=config.seconds)
+        limits = (config.sims, config.seconds) if spec.sims is None else (spec.sims, None)
+        label = f"{spec.key}={clip(spec.name, 300)}"
+        return spec.entrant.start(self.game, label, spec.name, Budget(*limits, config.patience))
+
+    def _line(self, job: Job, played: Played, row: int, fixture: Fixture, key: int) -> str:
         names = [player.name for player in fixture.players]
-        record = Record.of_moves(self.game, self._identity, fixture.seed, moves.tolist(), names)
+        record = Record.of_moves(self.game, self._identity, fixture.seed, played.moves[row].tolist(), names)
+        if forfeit := played.forfeits[row]:
+            record = replace(record, returns=tuple(played.returns[row].tolist()), forfeit=forfeit)
         return line_of(record, job.pairing, key)
 
 

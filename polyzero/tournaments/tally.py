@@ -1,13 +1,14 @@
 """The running totals of a tournament. They take 8 bytes a game, to tell games apart, and nothing else that grows."""
 
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
+from polyzero.runtime.records import Forfeit
 from polyzero.tournaments.ratings import Comparisons
 from polyzero.tournaments.schedule import Pairing
 from polyzero.tournaments.statistics import Estimate, Moments, pooled_estimate
@@ -24,12 +25,14 @@ class Results:
     timeouts: np.ndarray  # [games] bool
     keys: np.ndarray  # [games] uint64: equal only for games that went the same way
     lines: Sequence[str] = ()  # their records, if any are kept
+    forfeits: Sequence[Forfeit | None] = ()  # with seats as in `returns`
 
     def __len__(self) -> int:
         return len(self.returns)
 
     def __getitem__(self, games: slice) -> "Results":
-        return Results(self.pairing, self.returns[games], self.timeouts[games], self.keys[games], self.lines[games])
+        arrays = self.returns[games], self.timeouts[games], self.keys[games]
+        return Results(self.pairing, *arrays, self.lines[games], self.forfeits[games])
 
 
 class Tally:
@@ -42,6 +45,7 @@ class Tally:
         self.timeouts = 0
         self.outcomes = np.zeros((players, len(OUTCOMES)), np.int64)
         self.cross = np.zeros((players, players, len(OUTCOMES)), np.int64)  # of the first player against the second
+        self.forfeits = [Counter[str]() for _ in range(players)]  # by cause
         self.comparisons = [Comparisons(pairing.members) for pairing in pairings]
         self._keys = array("Q")
         self._open_rounds = [np.zeros((0, len(pairing.table))) for pairing in pairings]
@@ -64,17 +68,28 @@ class Tally:
     def add(self, results: Results) -> None:
         index, pairing = results.pairing, self._pairings[results.pairing]
         games = range(self.played[index], self.played[index] + len(results))
-        self.played[index] = games.stop
-        self.timeouts += int(results.timeouts.sum())
-        self._keys.extend(results.keys.tolist())
-        self._count_outcomes(pairing, pairing.seating(games), results)
+        self._count_games(results, pairing.seating(games))
 
         returns = np.concatenate([self._open_rounds[index], results.returns])
         whole = len(returns) - (0 if games.stop == self._games else len(returns) % pairing.round_size)
         self._open_rounds[index] = returns[whole:].copy()
         if whole:
-            first = games.stop - len(returns)
-            self._add_rounds(index, pairing.seating(range(first, first + whole)), returns[:whole])
+            first, starts = games.stop - len(returns), np.arange(0, whole, pairing.round_size)
+            self._count_rounds(index, pairing.seating(range(first, first + whole)), returns[:whole], starts)
+
+    def add_rounds(self, results: Results, seating: np.ndarray, starts: np.ndarray) -> None:
+        """Games that kept to no schedule, with their `seating` [games, seats] and the first game of each round."""
+        self._count_games(results, seating)
+        self._count_rounds(results.pairing, seating, results.returns, starts)
+
+    def _count_games(self, results: Results, seating: np.ndarray) -> None:
+        self.played[results.pairing] += len(results)
+        self.timeouts += int(results.timeouts.sum())
+        self._keys.extend(results.keys.tolist())
+        self._count_outcomes(self._pairings[results.pairing], seating, results)
+        for table, forfeit in zip(seating, results.forfeits, strict=False):
+            if forfeit:
+                self.forfeits[table[forfeit.seat]][forfeit.cause] += 1
 
     def _count_outcomes(self, pairing: Pairing, seating: np.ndarray, results: Results) -> None:
         """A player with several seats is judged by its best. Where all end level, all may have won or lost together."""
@@ -87,9 +102,8 @@ class Tally:
             for other in best.keys() - {player}:
                 self.cross[player, other] += _counts(np.sign(own - best[other]), results.timeouts)
 
-    def _add_rounds(self, index: int, seating: np.ndarray, returns: np.ndarray) -> None:
+    def _count_rounds(self, index: int, seating: np.ndarray, returns: np.ndarray, starts: np.ndarray) -> None:
         pairing, comparisons = self._pairings[index], self.comparisons[index]
-        starts = np.arange(0, len(returns), pairing.round_size)
 
         def add(player: int | None, seat: int | None, values: np.ndarray, counted: np.ndarray) -> None:
             rows = np.add.reduceat(np.stack([values * counted, counted], axis=1), starts)

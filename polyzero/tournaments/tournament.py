@@ -40,13 +40,14 @@ def hold(
 ) -> Tally:
     """With `workers=None` the size of the job decides between this process and a worker on each core.
 
-    On a cluster it means a worker on each of its CPUs.
+    On a cluster it means a worker on each of its CPUs. Outside players may need the whole machine, and get none.
     """
     referee = Referee(game, config, recording=bool(records or pgn))
-    for number in range(len(config.players)):
-        referee.player(number)  # refuses one that does not fit the game
     tally = Tally(len(config.players), config.pairings, config.games, bounded=not game.spec.scored)
     with ExitStack() as stack:
+        stack.callback(referee.close)
+        for number in range(len(config.players)):
+            referee.player(number)  # refuses one that does not fit the game
         journal = None
         if referee.recording:
             path = records or Path(stack.enter_context(tempfile.TemporaryDirectory())) / "records.jsonl"
@@ -95,14 +96,17 @@ def _results(
     referee: Referee, tally: Tally, workers: int | None, address: str | None, tick: Tick
 ) -> Generator[tuple[Job, Results], None, None]:
     config, played = referee.config, list(tally.played)
-    if workers != 0:
+    unasked = workers is None and not address
+    if workers != 0 and not (unasked and config.has_outsiders):
         began, per_game = time.monotonic(), referee.seconds_per_game()
         games = min(config.total - tally.games, config.sprt.longest_on_average if config.sprt else math.inf)
         first = list(islice(config.jobs(played), workers or (MAX_WORKERS if address else cluster.cores())))
         if workers or address or (per_game * games > WORTH_RAY_SECONDS and len(first) > 1):
             job_seconds = per_game * len(first[0].games) + time.monotonic() - began
             size = None if address and not workers else len(first)
-            on_ray = Workers(size, address, len(first), PATIENCE + _SLOWNESS * job_seconds)
+            patience = math.inf if config.has_outsiders else PATIENCE + _SLOWNESS * job_seconds  # they have a clock
+            on_ray = Workers(size, address, len(first), patience)
+            referee.close()
             yield from play_on_ray(referee, config.jobs(played), on_ray, tick)
             return
     for job in config.jobs(played):

@@ -31,7 +31,7 @@ def pgn(rules: kit.Rules, states: Sequence[kit.State], moves: Sequence[int], hea
 
 
 def _facts(rules: kit.Rules, first: kit.State, last: kit.State) -> dict[str, str]:
-    tags = {"Result": {1: "1-0", -1: "0-1", 0: "1/2-1/2"}[int(last.returns[WHITE])] if last.over else "*"}
+    tags = {"Result": {1: "1-0", -1: "0-1", 0: "1/2-1/2"}[int(last.returns[WHITE])]} if last.over else {}
     if not is_plain_chess(first):
         breaks = first.breaks_left[WHITE]
         tags |= {"Variant": "Reflexive Chess", "Breaks": "unlimited" if breaks == UNLIMITED else str(breaks)}
