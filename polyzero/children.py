@@ -28,10 +28,19 @@ _END = object()
 class Child:
     """The parent's side of a `child`."""
 
-    def __init__(self, pipe: IO[bytes], errors: IO[bytes]) -> None:
-        self._messages, self._errors = queue.SimpleQueue[Any](), errors
-        self._reader = threading.Thread(target=self._read, args=(pipe,), daemon=True)
+    def __init__(self, process: subprocess.Popen[bytes], errors: IO[bytes]) -> None:
+        self._process, self._messages, self._errors = process, queue.SimpleQueue[Any](), errors
+        self._reader = threading.Thread(target=self._read, args=(process.stdout,), daemon=True)
         self._reader.start()
+
+    @property
+    def ended(self) -> bool:
+        """Whether no more messages will come than `messages` has ready."""
+        return not self._reader.is_alive()
+
+    def terminate(self) -> None:
+        """Send it SIGTERM."""
+        self._process.terminate()
 
     def messages(self, give_up: Callable[[], bool] = lambda: False) -> Iterator[Any]:
         """What the function sends, until its process ends or we `give_up` waiting. Its UserError is raised here."""
@@ -71,8 +80,7 @@ def child(function: Callable[..., None], *arguments: Any, **variables: str) -> I
         tempfile.TemporaryFile() as errors,
         _process(_serve_child, (function, arguments), variables, subprocess.PIPE, errors) as process,
     ):
-        assert process.stdout
-        started = Child(process.stdout, errors)
+        started = Child(process, errors)
         try:
             yield started
         finally:

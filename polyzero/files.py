@@ -1,12 +1,14 @@
 """Where polyzero's own files are, and how files are read and written."""
 
 import codecs
+import csv
+import io
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import platformdirs
 
@@ -107,3 +109,21 @@ def decode(content: bytes) -> str:
     except UnicodeDecodeError:
         text = content.decode("cp1252", errors="replace")
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def csv_bytes(rows: list[dict[str, Any]]) -> bytes:
+    """A table in which text stays text in a spreadsheet."""
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(rows[0]), quoting=csv.QUOTE_NONNUMERIC)
+    writer.writeheader()
+    writer.writerows(
+        {key: _as_text(cell) if isinstance(cell, str) else cell for key, cell in row.items()} for row in rows
+    )
+    # Without a byte-order mark, Excel reads accents in the system's old code page.
+    return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig", errors="replace")
+
+
+def _as_text(name: str) -> str:
+    """An apostrophe keeps a spreadsheet from taking a name for a formula, a number or a date."""
+    plain = name[:1].isalpha() or name.startswith(("/", "./", "../", "~"))
+    return name if plain and name.lower() not in ("true", "false") else f"'{name}"

@@ -70,3 +70,11 @@ def test_the_examples_of_the_python_api_run_in_order():
     for _, code in blocks("python.md"):
         exec(code, names)
     assert names["state"].is_terminal()
+
+
+def test_the_examples_for_researchers_run_in_order(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for language, code in blocks("research.md"):
+        exec(code if language == "python" else "", names)
+    assert names["run"].steps == 2 and names["found"].visits.sum() == 64 * 16

@@ -147,7 +147,7 @@ def _hold(named: GameLike | None, entrants: list[PlayerLike], keys: Keys) -> dic
     if keys.csv:
         write_output("csv", keys.csv, standings.to_csv())
     if keys.plot:
-        write_output("plot", keys.plot, curve.plot(_image_format(keys.plot)))
+        write_output("plot", keys.plot, curve.plot(image_format(keys.plot)))
     if data["distinct_games"] < data["games"] / (2 * len(game.rivals)) and game.players > 1:
         log.warning("Most games were repeats, so the intervals speak of a few lines of play. Vary the openings more.")
     return data
@@ -162,8 +162,8 @@ def _refuse_conflicts(keys: Keys) -> None:
         raise UserError(f"workers=0 uses no Ray, so ray.address={clip(keys.ray.address)} has no effect. Give one.")
     if keys.plot and not keys.run:
         raise UserError(f"plot={keys.plot}: the plot is of a run's checkpoints, so it needs run=FOLDER.")
-    if keys.plot and _image_format(keys.plot) not in IMAGE_FORMATS:
-        raise UserError(f"plot={keys.plot}: the name must end in .png, .svg or .pdf.")
+    if keys.plot:
+        image_format(keys.plot)
 
 
 def _config(keys: Keys, game: Game, players: list[PlayerSpec], saved: int) -> TournamentConfig:
@@ -222,5 +222,7 @@ def _sprt(keys: Keys, game: Game, players: int) -> Sprt:
     return Sprt(keys.sprt[0], keys.sprt[1], keys.alpha, keys.beta)
 
 
-def _image_format(path: str) -> str:
-    return Path(path).suffix.lower().removeprefix(".")
+def image_format(plot: str) -> str:
+    if (ending := Path(plot).suffix.lower().removeprefix(".")) not in IMAGE_FORMATS:
+        raise UserError(f"plot={plot}: the name must end in .png, .svg or .pdf.")
+    return ending

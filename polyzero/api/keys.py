@@ -35,7 +35,7 @@ def read_keywords(schema: type[K], keywords: Mapping[str, Any], options: Mapping
     if options is not None and not isinstance(options, Mapping):
         raise UserError(f"options={clip(options)}: must be a dict, as in options={{'size': 5}}.")
     for key, value in flattened(keywords).items():
-        if key == "swap" or key.startswith("game."):
+        if isinstance(keys, GameKeys) and (key == "swap" or key.startswith("game.")):
             keys.options |= {} if value is None else {key.removeprefix("game."): plain(key, value)}
         elif key not in known:
             raise UserError(
@@ -45,7 +45,8 @@ def read_keywords(schema: type[K], keywords: Mapping[str, Any], options: Mapping
         elif value is not None:
             group, _, name = key.rpartition(".")
             setattr(getattr(keys, group) if group else keys, name, read_setting(schema, key, plain(key, value)))
-    keys.options |= {str(name): plain(f"game.{name}", value) for name, value in (options or {}).items()}
+    for name, value in (options or {}).items():
+        keys.options[str(name)] = plain(f"game.{name}", value)
     return keys
 
 

@@ -3,7 +3,9 @@
 import math
 from itertools import count
 
+from polyzero.errors import UserError
 from polyzero.network.bot_file import BotFile
+from polyzero.network.kinds import OWN
 from polyzero.network.shape import Shape
 from polyzero.runtime.game import Game
 from polyzero.selfplay.worker import Job, Weights
@@ -23,11 +25,13 @@ class Subject:
         given = given | {"workers": 1, "learner.threads": 1}
         if bot:
             bot.require_fit(game)
+            if bot.info.kind == OWN:
+                raise UserError(f"{bot.label}: bench times the built-in nets. A run's TensorBoard has its own speed.")
             given |= {"net.kind": bot.info.kind, "net.blocks": bot.info.blocks, "net.width": bot.info.width}
         self.game, self.config = game, resolve(given, {}, game, cores=1)
         # torch takes seconds to import, and a mistake in the command is reported without it.
+        from polyzero.network.devices import torch_device
         from polyzero.network.export import Exporter
-        from polyzero.training.learner import torch_device
         from polyzero.training.pattern_learner import learner_for
         from polyzero.training.trainer import JOB_STEPS
 

@@ -20,6 +20,7 @@ COMMANDS = {
     "new": "write a small working game to edit",
     "check": "test a game file against the contract",
     "train": "learn a game from self-play",
+    "compare": "tell which settings of a sweep helped",
     "report": "write a page on a game's balance and depth",
     "tune": "find the options that make the fairest game",
     "arena": "hold a match or a tournament, with ratings",
@@ -30,7 +31,7 @@ COMMANDS = {
     "bench": "measure speed, and where the time goes",
 }
 #: These finish their work whatever becomes of standard output.
-_WRITE_FILES = frozenset({"new", "train", "report", "tune", "arena", "export"})
+_WRITE_FILES = frozenset({"new", "train", "compare", "report", "tune", "arena", "export"})
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -4,14 +4,16 @@ Example: polyzero train game=bug game.side=3 minutes=5 run=runs/bug
 
 game= is a game's name or Python file, and game.OPTION=VALUE sets its options. net= (auto, conv, dense) and search=
 (gumbel, puct) pick configs. A key with no default below is chosen from the game's size and the time given.
+net=FILE.py, loss=FILE.py and optimizer=FILE.py are your own, and net.KEY=VALUE and so on go to them.
 
 Hydra's flags: --cfg job prints the config, --config-dir DIR and --config-name NAME use configs of your own, and
---multirun trains every combination of values such as seed=1,2,3.
+--multirun trains every combination of values such as seed=1,2,3. It takes hydra/sweeper= and hydra/launcher=.
 """
 
 import argparse
+import shlex
 import sys
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from polyzero import signals
 from polyzero.cli.keys import pairs
@@ -21,6 +23,7 @@ from polyzero.training.config import TrainConfig
 
 if TYPE_CHECKING:
     from polyzero.runtime.game import Game
+    from polyzero.training.launch import Launch
     from polyzero.training.outcome import TrainedRun
 
 Keys = TrainConfig
@@ -45,27 +48,51 @@ def main(arguments: list[str]) -> None:
         _train(flags, pairs(rest, positional="game"))
 
 
-def _train(flags: argparse.Namespace, overrides: list[tuple[str, str]]) -> None:
+def _train(flags: argparse.Namespace, typed: list[tuple[str, str]]) -> None:
     import yaml
 
     from polyzero.training.config_files import ConfigFiles
     from polyzero.training.launch import Launch
+    from polyzero.training.plugins import Plugins
+    from polyzero.training.side_by_side import levelled, train_all
     from polyzero.training.sweep import sweep
 
     files = ConfigFiles(flags.config_dir, flags.config_name)
-    jobs = sweep(overrides, files.groups) if flags.multirun else {"": overrides}
+    plugins = Plugins.of(typed, files) if flags.multirun else None
+    if plugins and plugins.searches and not flags.cfg:
+        _print_search(*plugins.search())
+        return
+    jobs = sweep(plugins.overrides, files.groups) if plugins else {None: typed}
     launches = [Launch.of(job, files, label=label) for label, job in jobs.items()]
     if flags.cfg:
         print(yaml.safe_dump_all([launch.config.to_json() for launch in launches], sort_keys=False), end="")
         return
-    for launch in launches:
-        run = launch.start(signals.Stop())
-        if launch.config.format == "json":
-            print_json(run.to_json())
-        else:
-            _print(run, launch.game)
-        if run.interrupted:
-            sys.exit(130)
+    if not plugins:
+        _report(launches[0], launches[0].start(signals.Stop()))
+        return
+    (plugins.launch if plugins.launches else train_all)(levelled(launches), _report)
+    if launches[0].config.format != "json" and len(launches) > 1:
+        print(
+            f"To see what helped: polyzero compare {shlex.quote(str(launches[0].heritage.run.parent))} plot=sweep.png"
+        )
+
+
+def _report(launch: "Launch", run: "TrainedRun") -> None:
+    if launch.config.format == "json":
+        print_json(run.to_json())
+    else:
+        _print(run, launch.game)
+    if run.interrupted:
+        sys.exit(130)
+
+
+def _print_search(found: dict[str, Any], as_json: bool) -> None:
+    import yaml
+
+    if as_json:
+        print_json(found)
+    else:
+        print(yaml.safe_dump(found, sort_keys=False), end="")
 
 
 def _print(run: "TrainedRun", game: "Game") -> None:

@@ -2,6 +2,7 @@
 
 import faulthandler
 import logging
+import math
 import os
 import secrets
 import shutil
@@ -36,8 +37,8 @@ _NO_PROBE = "ray_bootstrap_config.yaml"
 
 
 @contextmanager
-def connect(address: str | None, workers: int | None) -> Iterator[bool]:
-    """Join the cluster at `address`, or start a private Ray for `workers` that touches nothing but loopback.
+def connect(address: str | None, workers: int | None, gpus: float = 0) -> Iterator[bool]:
+    """Join the cluster at `address`, or start a private Ray for `workers` and `gpus`, which keeps to loopback.
 
     A program that has started Ray itself keeps it, and the workers run there. This gives whether that is so.
     """
@@ -49,7 +50,7 @@ def connect(address: str | None, workers: int | None) -> Iterator[bool]:
         borrowed = ray.is_initialized()
         if address and borrowed:
             raise UserError(f"ray.address={clip(address)}: this program has started Ray already. Leave the key out.")
-        with nullcontext() if borrowed else _session(address, workers or cores()):
+        with nullcontext() if borrowed else _session(address, workers or cores(), gpus):
             try:
                 yield borrowed
             except ray.exceptions.RayError as error:
@@ -57,7 +58,7 @@ def connect(address: str | None, workers: int | None) -> Iterator[bool]:
 
 
 @contextmanager
-def _session(address: str | None, workers: int) -> Iterator[None]:
+def _session(address: str | None, workers: int, gpus: float) -> Iterator[None]:
     """Started from a thread that is deaf to Ctrl-C and SIGTERM, Ray leaves our handlers alone.
 
     Its processes are deaf too, so they outlast the last save. Linux kills them when that thread ends, however it ends.
@@ -76,7 +77,7 @@ def _session(address: str | None, workers: int) -> Iterator[None]:
                 stack.enter_context(guardian(janitor.clean, str(scratch)))
             stack.callback(lambda: thread.submit(_stop).result())
             if scratch:
-                thread.submit(_start, scratch, workers).result()
+                thread.submit(_start, scratch, workers, gpus).result()
             else:
                 thread.submit(_init, address).result()
         except Exception as error:  # Ray's have no common base
@@ -84,14 +85,14 @@ def _session(address: str | None, workers: int) -> Iterator[None]:
         yield
 
 
-def _start(scratch: Path, workers: int) -> None:
+def _start(scratch: Path, workers: int, gpus: float) -> None:
     private = {"HOME": str(scratch), "USERPROFILE": str(scratch), "PYTHONUSERBASE": site.getuserbase()}
     private |= {"POLYZERO_CACHE": str(cache_folder().absolute()), "RAY_AUTH_TOKEN": _TOKEN}
     os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
     # Ray runs its workers at niceness 15, where any other busy program starves them.
     private["RAY_worker_niceness"] = os.environ.get("RAY_worker_niceness", "0")  # noqa: SIM112 (Ray's spelling)
     with _environment(private | _ONE_THREAD):
-        sizes = {"num_cpus": workers, "object_store_memory": _OBJECT_STORE_BYTES}
+        sizes = {"num_cpus": workers, "num_gpus": math.ceil(gpus), "object_store_memory": _OBJECT_STORE_BYTES}
         _init("local", include_dashboard=False, _temp_dir=str(scratch), **sizes)
 
 

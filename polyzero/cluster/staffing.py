@@ -25,10 +25,11 @@ def game_pool(
     patience: float,
     depth: int = 1,
     most: float = math.inf,
+    gpus: float = 0,
 ) -> Iterator[Pool]:
     """`build` makes a worker's function from the game. The rest is as in `connect` and `Pool`."""
     name = faults.label(game)
-    with connect(address, workers) as borrowed:
+    with connect(address, workers, gpus) as borrowed:
         try:
             pool = Pool(partial(_worker, GameParcel.of(game), build), workers, patience, depth, most)
             with closing(pool) if borrowed else nullcontext():

@@ -1,4 +1,4 @@
 """The policy and value network: its definition in torch, its evaluation in ONNX Runtime, and the bot file.
 
-Only `model`, `blocks`, `export` and `patterns.model` import torch.
+Only `model`, `blocks`, `devices`, `export` and `patterns.model` import torch.
 """

@@ -9,7 +9,7 @@ import numpy as np
 
 from polyzero.errors import UserError, clip
 from polyzero.files import read_bytes
-from polyzero.network.kinds import KINDS
+from polyzero.network.kinds import KINDS, OWN
 from polyzero.network.onnx_network import OnnxNetwork
 from polyzero.network.patterns.layout import Design
 from polyzero.network.shape import Shape
@@ -36,10 +36,12 @@ class BotInfo:
     discount: float
     origin: dict[str, Any] = field(default_factory=dict)  # for people: the command, the time that it took and so on
     design: Design | None = None  # of a pattern net
+    keys: dict[str, Any] = field(default_factory=dict)  # that a user's own net was built with
 
     def metadata(self) -> dict[str, str]:
         net: dict[str, Any] = {"kind": self.kind, "blocks": self.blocks, "width": self.width}
         net |= {"design": self.design.to_json()} if self.design else {}
+        net |= {"keys": self.keys} if self.kind == OWN else {}
         search = {"sims": self.sims, "exploration": self.exploration, "discount": self.discount}
         whole = {"format": FORMAT, "game": self.game.to_json(), "net": net, "search": search, "origin": self.origin}
         return {_KEY: json.dumps(whole)}
@@ -142,7 +144,7 @@ def _parse_info(label: str, data: Any) -> BotInfo:
     if data["format"] > FORMAT:
         raise UserError(f"{label}: this bot has format {clip(data['format'])}, newer than this polyzero. Upgrade it.")
     net, search = data["net"], data["search"]
-    if net["kind"] not in KINDS or not isinstance(data["origin"], dict):
+    if net["kind"] not in (*KINDS, OWN) or not isinstance(data["origin"], dict):
         raise ValueError("its network or origin is of an unknown kind")
     return BotInfo(
         game=GameId.from_json(data["game"]),
@@ -154,6 +156,7 @@ def _parse_info(label: str, data: Any) -> BotInfo:
         discount=_within(search, "discount", 0, 1),
         origin=data["origin"],
         design=Design.from_json(net["design"]) if net["kind"] == "patterns" else None,
+        keys=dict(net.get("keys", {})),
     )
 
 

@@ -2,13 +2,17 @@
 
 import io
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from unittest.mock import patch
 
 import numpy as np
 import onnx
 import torch
 from onnx.helper import tensor_dtype_to_np_dtype
+from torch import Tensor
 
-from polyzero.network.model import Net
+from polyzero.network.model import Net, learned_tensors
 from polyzero.network.onnx_network import INPUT, OUTPUTS
 from polyzero.network.patterns.model import Table
 from polyzero.network.shape import Shape
@@ -18,12 +22,12 @@ class Exporter:
     """Traces a shape once. After that an export only swaps the weights in, in a millisecond or so."""
 
     def __init__(self, shape: Shape) -> None:
-        with torch.random.fork_rng(devices=[]), warnings.catch_warnings():
+        with torch.random.fork_rng(devices=[]), warnings.catch_warnings(), _plain_operators():
             warnings.simplefilter("ignore")  # this exporter is deprecated, but is many times faster than its successor
             net, traced = Net(shape).eval().requires_grad_(False), io.BytesIO()
             for table in filter(lambda module: isinstance(module, Table), net.modules()):
                 table.half()  # tables are most of a file, and need no more precision
-            for tensor in net.state_dict().values():
+            for tensor in filter(torch.is_floating_point, learned_tensors(net).values()):
                 tensor.normal_()  # equal tensors would be merged
             torch.onnx.export(
                 net,
@@ -49,3 +53,22 @@ class Exporter:
                 tensor.raw_data = weights[tensor.name].astype(tensor_dtype_to_np_dtype(tensor.data_type)).tobytes()
         onnx.helper.set_model_props(model, metadata)
         return model.SerializeToString()
+
+
+@contextmanager
+def _plain_operators() -> Iterator[None]:
+    """Torch would run a transformer's layer and RMSNorm as fused operators, which this version of ONNX lacks."""
+    fused = torch.backends.mha.get_fastpath_enabled()
+    torch.backends.mha.set_fastpath_enabled(False)
+    try:
+        # On a failure the exporter would print its whole graph on standard output.
+        with patch.object(torch, "rms_norm", _rms_norm), patch.object(torch._C, "_jit_onnx_log"):
+            yield
+    finally:
+        torch.backends.mha.set_fastpath_enabled(fused)
+
+
+def _rms_norm(x: Tensor, shape: list[int], weight: Tensor | None = None, eps: float | None = None) -> Tensor:
+    mean_square = (x * x).mean(list(range(-len(shape), 0)), keepdim=True)
+    normal = x * (mean_square + (torch.finfo(x.dtype).eps if eps is None else eps)).rsqrt()
+    return normal if weight is None else normal * weight

@@ -1,7 +1,7 @@
 """Residual policy and value networks.
 
-They have no normalization layers: each block starts near the identity instead. So a network is the same function in
-training and in play, and its weights can be averaged.
+The built-in ones have no normalization layers: each block starts near the identity instead. So a network is the same
+function in training and in play, and its weights can be averaged.
 """
 
 from typing import Any
@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from torch.nn.functional import adaptive_avg_pool2d, linear, pad, relu
 
 from polyzero.network.blocks import DenseBlock, quiet
+from polyzero.network.devices import arithmetic, autocast, torch_device
 from polyzero.network.patterns.model import PatternBody
 from polyzero.network.shape import Shape
 
@@ -27,13 +28,18 @@ class Net(nn.Module):
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         self.shape = shape
-        self.body = _BODIES[shape.kind](shape)
-        self.value = quiet(nn.Linear(self.body.summary_size, shape.players))
+        if shape.own:
+            self.body = shape.own()
+        else:
+            self.body = _BODIES[shape.kind](shape)
+            self.value = quiet(nn.Linear(self.body.summary_size, shape.players))
         # A score is learned in standard units and given in the game's own.
         self.register_buffer("value_mean", torch.zeros(1))
         self.register_buffer("value_scale", torch.ones(1))
 
-    def forward(self, observations: Tensor, *more: Any) -> tuple[Tensor, Tensor]:
+    def forward(self, observations: Tensor, *more: Any) -> tuple[Tensor, ...]:
+        if self.shape.own:
+            return self._from_own(*self.body(observations))
         logits, summary = self.body(observations, *more)
         values = self.value(summary).float()
         if self.shape.scored:
@@ -41,6 +47,22 @@ class Net(nn.Module):
         if self.shape.standing:  # the net learns only what the game's own count gets wrong
             values = values + observations[:, -self.shape.players :]
         return logits, values.tanh()
+
+    def _from_own(self, logits: Tensor, values: Tensor, *extra: Tensor) -> tuple[Tensor, ...]:
+        """A user's net gives values itself. What else it gives is for their loss, and is no part of the bot."""
+        values = values.float()
+        if self.shape.scored:
+            values = values * self.value_scale + self.value_mean
+        if self.training:
+            return logits, values, *extra
+        return logits.float(), values if self.shape.scored else values.clamp(-1, 1)
+
+
+def learned_tensors(net: Net) -> dict[str, Tensor]:
+    """All that training can change. Tied weights have their first name, and a mask of infinities is a constant."""
+    first_names = {tensor: name for name, tensor in reversed(net.state_dict(keep_vars=True).items())}
+    kept = {name for tensor, name in first_names.items() if tensor.isfinite().all()}
+    return {name: tensor for name, tensor in net.state_dict().items() if name in kept}
 
 
 class DenseBody(nn.Module):
@@ -159,11 +181,18 @@ def _by_cell(layer: nn.Module, x: Tensor) -> Tensor:
 class TorchNetwork:
     """The same interface as `OnnxNetwork`, on any of torch's devices."""
 
-    def __init__(self, shape: Shape, weights: dict[str, np.ndarray], device: str) -> None:
-        self._net, self._device = Net(shape).to(device).eval(), device
-        self._net.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+    def __init__(self, shape: Shape, weights: dict[str, np.ndarray], device: str, precision: str = "auto") -> None:
+        self._device = torch_device(device)
+        self._net, self._dtype = Net(shape).to(self._device).eval(), arithmetic(precision, self._device)
+        self.load(weights)
+
+    def load(self, weights: dict[str, np.ndarray]) -> None:
+        tensors = self._net.state_dict()
+        for name, array in weights.items():
+            tensors[name].copy_(torch.tensor(array))
 
     @torch.inference_mode()
     def __call__(self, observations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        logits, values = self._net(torch.from_numpy(observations).to(self._device))
-        return logits.contiguous().cpu().numpy(), values.contiguous().cpu().numpy()
+        with autocast(self._device, self._dtype):
+            logits, values = self._net(torch.from_numpy(observations).to(self._device))
+        return logits.cpu().float().contiguous().numpy(), values.cpu().contiguous().numpy()

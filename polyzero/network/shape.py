@@ -1,6 +1,8 @@
 """All that decides a network's architecture."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -27,6 +29,7 @@ class Shape:
     read: np.ndarray = field(compare=False)  # [inputs]: 1 for those that the net reads, and otherwise 0
     design: Design | None  # of a pattern net
     layout: Layout | None = field(compare=False)
+    own: Callable[[], Any] | None = field(default=None, compare=False)  # gives a copy of a user's own module
 
     @classmethod
     def of(cls, game: Game, kind: str, blocks: int, width: int, design: Design | None = None) -> "Shape":

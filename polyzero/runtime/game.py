@@ -21,6 +21,7 @@ from polyzero.lowering import NotCompiled, Obstacle
 from polyzero.runtime import batch, driver, encoding, foreign, layout, plain, symmetry
 from polyzero.runtime.compilation import Compilation
 from polyzero.runtime.engine import NO_SWAP, OWNERS, Engine, Hook
+from polyzero.runtime.input_layout import InputLayout, input_layout
 from polyzero.runtime.kind import Kind, return_bounds, ruled_out
 from polyzero.runtime.options import declared_types, resolve
 from polyzero.runtime.secrets import hooks as secret_hooks
@@ -71,7 +72,7 @@ class Game:
     """Rules and options, ready to be played. Get one from `load_game`; nothing is compiled until it is needed.
 
     Public are `name`, `options`, `swap`, `description`, `seats`, `players`, `actions`, `observation_size`,
-    `has_chance` and `has_secrets`. The other members serve polyzero's own layers.
+    `layout`, `has_chance` and `has_secrets`. The other members serve polyzero's own layers.
     """
 
     def __init__(
@@ -183,6 +184,11 @@ class Game:
     @property
     def observation_size(self) -> int:
         return encoding.observation_size(self.encoding)
+
+    @property
+    def layout(self) -> InputLayout:
+        """Where each plane and number of an observation lies, and how moves are numbered."""
+        return input_layout(self)
 
     @cached_property
     def engine(self) -> Engine:

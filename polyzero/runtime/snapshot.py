@@ -1,4 +1,4 @@
-"""A user's game file and the modules beside it, as they were when they were first read."""
+"""A user's Python file, such as a game, and the modules beside it, as they were when they were first read."""
 
 import hashlib
 import importlib
@@ -18,6 +18,7 @@ from typing import Any
 
 from polyzero.errors import UserError
 from polyzero.files import decode, read_bytes
+from polyzero.paths import user_path
 from polyzero.runtime.digest import Digests, digests_of
 from polyzero.runtime.effects import Effects
 
@@ -39,14 +40,32 @@ class Snapshot:
         """Read a game's file and run it, which shows what it imports."""
         sources = {path.name: read_bytes("game", given, MAX_SOURCE_BYTES)}
         effects = Effects()
-        module = _run(given, path, _Importer(path.parent, sources, effects))
+        module = _run(f"game={given}", path, _Importer(path.parent, sources, effects, first=True))
         return cls(path, sources, digests_of(path, sources, effects.changed)), module
 
     def run(self) -> ModuleType:
-        return _run(str(self.path), self.path, _Importer(self.path.parent, self.sources))
+        return _run(f"game={self.path}", self.path, _Importer(self.path.parent, self.sources))
 
 
-def _run(given: str, path: Path, importer: "_Importer") -> ModuleType:
+@dataclass(frozen=True)
+class Sources:
+    """The same for a file that is no game, and so needs no digest of its rules."""
+
+    key: str  # of the setting that named it
+    path: Path
+    files: dict[str, bytes] = field(repr=False)
+
+    @classmethod
+    def take(cls, key: str, given: str) -> tuple["Sources", ModuleType]:
+        path = user_path(key, given).resolve()
+        files = {path.name: read_bytes(key, given, MAX_SOURCE_BYTES)}
+        return cls(key, path, files), _run(f"{key}={given}", path, _Importer(path.parent, files, first=True))
+
+    def run(self) -> ModuleType:
+        return _run(f"{self.key}={self.path}", self.path, _Importer(self.path.parent, self.files))
+
+
+def _run(label: str, path: Path, importer: "_Importer") -> ModuleType:
     module = ModuleType(f"polyzero_game_{hashlib.sha256(importer.sources[path.name]).hexdigest()[:16]}")
     module.__file__ = str(path)
     try:
@@ -54,21 +73,23 @@ def _run(given: str, path: Path, importer: "_Importer") -> ModuleType:
             sys.modules[module.__name__] = module
             importer.exec_module(module)
     except SyntaxError as error:
-        raise UserError(f"game={given}: line {error.lineno or 1} of {error.filename or given}: {error.msg}.") from None
+        raise UserError(f"{label}: line {error.lineno or 1} of {error.filename or path}: {error.msg}.") from None
     except (Exception, SystemExit) as error:
         lines = [frame.lineno for frame in extract_tb(error.__traceback__) if frame.filename == str(path)]
-        raise UserError(f"game={given}: line {(lines or [1])[-1]}: {type(error).__name__}: {error}") from None
+        raise UserError(f"{label}: line {(lines or [1])[-1]}: {type(error).__name__}: {error}") from None
     return module
 
 
 class _Importer:
-    """Imports the modules in a game's folder from `sources`, to which the first run, with `effects`, adds them.
+    """Imports the modules in a game's folder from `sources`, to which the `first` run adds them.
 
     Python's own importer would reuse a module from before an edit, or its bytecode from before a quick one.
     """
 
-    def __init__(self, folder: Path, sources: dict[str, bytes], effects: Effects | None = None) -> None:
-        self._folder, self.sources, self._effects = folder, sources, effects
+    def __init__(
+        self, folder: Path, sources: dict[str, bytes], effects: Effects | None = None, *, first: bool = False
+    ) -> None:
+        self._folder, self.sources, self._effects, self._first = folder, sources, effects, first
 
     @contextmanager
     def installed(self) -> Iterator[None]:
@@ -87,7 +108,7 @@ class _Importer:
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: Any = None) -> ModuleSpec | None:
         stem = name.replace(".", "/")
-        if self._effects:
+        if self._first:
             found = PathFinder.find_spec(name, path)
             if not (found and found.origin and (file := self._own_file(name, found.origin))):
                 return None

@@ -1,13 +1,15 @@
 """The workers of a run, behind one interface whether they are Ray actors or part of this process."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from typing import Any, Protocol
 
 from polyzero import cluster
+from polyzero.errors import UserError
 from polyzero.runtime.game import Game
-from polyzero.selfplay.worker import Experience, SelfPlay, Worker
+from polyzero.selfplay.inference import ServedWeights, Servers
+from polyzero.selfplay.worker import Experience, SelfPlay, Weights, Worker
 
 #: A job takes about a second, so a worker that has been silent for this long has hung.
 PATIENCE = 120.0
@@ -46,11 +48,40 @@ class _InProcess:
         return [self._worker(*self._jobs.pop())] if self._jobs and timeout else []
 
 
+class _Served:
+    """A pool whose workers hold no net, and send their leaves to inference servers."""
+
+    def __init__(self, pool: cluster.Pool, services: list[cluster.Service]) -> None:
+        self._pool, self._services = pool, services
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._pool, name)
+
+    def share(self, value: Weights) -> ServedWeights:
+        return ServedWeights(value.version, self._pool.share(value.tensors), self._services)
+
+
 @contextmanager
-def start_actors(game: Game, plan: SelfPlay, workers: int | None, address: str | None) -> Iterator[Actors]:
+def start_actors(
+    game: Game, plan: SelfPlay, workers: int | None, address: str | None, servers: Servers | None = None
+) -> Iterator[Actors]:
     """With `workers=None` there is one for each CPU of the cluster."""
     if workers == 0:
         yield _InProcess(Worker(game, plan))
         return
-    with cluster.game_pool(game, partial(Worker, plan=plan), workers, address, PATIENCE, _DEPTH) as pool:
-        yield pool
+    build, gpus = partial(Worker, plan=plan), servers.count * servers.gpus if servers else 0
+    with cluster.game_pool(game, build, workers, address, PATIENCE, _DEPTH, gpus=gpus) as pool, ExitStack() as stack:
+        yield _Served(pool, _start_servers(servers, stack)) if servers else pool
+
+
+def _start_servers(servers: Servers, stack: ExitStack) -> list[cluster.Service]:
+    """A worker would wait for a server that has no place until it counted as hung, so all must have one first."""
+    asked = f"selfplay.servers={servers.count} selfplay.gpus={servers.gpus:g}"
+    if servers.count * servers.gpus > (there := cluster.gpus()):
+        raise UserError(f"{asked}: that takes more GPUs than the {there:g} that Ray has.")
+    services = [
+        stack.enter_context(closing(cluster.Service(servers.build, servers.gpus))) for _ in range(servers.count)
+    ]
+    if not all(service.started(PATIENCE) for service in services):
+        raise UserError(f"{asked}: Ray found no place for a server in {PATIENCE:.0f} s. Are its GPUs in use?")
+    return services

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -42,13 +42,22 @@ class Weights:
     model: bytes = b""
     tensors: dict[str, np.ndarray] = field(default_factory=dict)
     device: str = "cpu"
+    precision: str = "auto"
 
     @classmethod
-    def of(cls, version: int, shape: Shape, tensors: dict[str, np.ndarray], export: Export, device: str) -> "Weights":
+    def of(
+        cls,
+        version: int,
+        shape: Shape,
+        tensors: dict[str, np.ndarray],
+        export: Export,
+        device: str,
+        precision: str = "auto",
+    ) -> "Weights":
         """In the form that workers need on `device`, as a config names it."""
         if device == "cpu" and shape.kind != "patterns":
-            return cls(version, shape, export(tensors, {}))
-        return cls(version, shape, tensors=tensors, device=device.replace("torch", "cpu"))
+            return cls(version, replace(shape, own=None), export(tensors, {}))
+        return cls(version, shape, tensors=tensors, device=device, precision=precision)
 
     @property
     def size(self) -> int:
@@ -62,7 +71,7 @@ class Weights:
             return Patterns(game, self.shape, pack(self.shape, self.tensors))
         from polyzero.network.model import TorchNetwork
 
-        return Batched(game, TorchNetwork(self.shape, self.tensors, self.device))
+        return Batched(game, TorchNetwork(self.shape, self.tensors, self.device, self.precision))
 
 
 @dataclass(frozen=True)

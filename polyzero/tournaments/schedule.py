@@ -46,7 +46,7 @@ class Pairing:
 def round_robin(players: int, seats: int) -> list[Pairing]:
     """Every choice of players for the seats. If there are too few, the last fills the seats that are left."""
     if players <= seats:
-        return [_filled(range(players), seats)]
+        return [filled(range(players), seats)]
     if (count := math.comb(players, seats)) > MAX_PAIRINGS:
         raise UserError(
             f"players=: {players} players make {count:,} pairings, and the limit is {MAX_PAIRINGS:,}. "
@@ -59,7 +59,7 @@ def gauntlet(players: int, seats: int) -> list[Pairing]:
     """The first player against each of the others, which fills all the other seats."""
     if 1 in (players, seats):
         return round_robin(players, seats)
-    return [_filled((0, other), seats) for other in range(1, players)]
+    return [filled((0, other), seats) for other in range(1, players)]
 
 
 def ladder(checkpoints: int, others: int, seats: int) -> list[Pairing]:
@@ -71,8 +71,8 @@ def ladder(checkpoints: int, others: int, seats: int) -> list[Pairing]:
         return round_robin(checkpoints + others, seats)
     pairs = [(one, one - 2**step) for one in range(checkpoints) for step in range(one.bit_length())]
     pairs += [(one, checkpoints + other) for one in range(checkpoints) for other in range(others)]
-    return [_filled(pair, seats) for pair in pairs]
+    return [filled(pair, seats) for pair in pairs]
 
 
-def _filled(players: Sequence[int], seats: int) -> Pairing:
+def filled(players: Sequence[int], seats: int) -> Pairing:
     return Pairing((*players, *[players[-1]] * (seats - len(players))))

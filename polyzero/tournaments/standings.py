@@ -1,10 +1,9 @@
 """What a tournament showed, as the data that is printed as JSON, and as CSV."""
 
-import csv
-import io
 from collections.abc import Sequence
 from typing import Any
 
+from polyzero.files import csv_bytes
 from polyzero.runtime.game import Game
 from polyzero.runtime.kind import Kind
 from polyzero.runtime.records import FORFEIT_CAUSES
@@ -58,13 +57,7 @@ class Table:
 
     def to_csv(self) -> bytes:
         """A row for each player, with its results by seat and against each player's number in further columns."""
-        rows = [_flattened(number, self._player(number)) for number in range(len(self._names))]
-        text = io.StringIO()
-        writer = csv.DictWriter(text, list(rows[0]), quoting=csv.QUOTE_NONNUMERIC)
-        writer.writeheader()
-        writer.writerows(rows)
-        # Without a byte-order mark, Excel reads accents in the system's old code page.
-        return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig", errors="replace")
+        return csv_bytes([_flattened(number, self._player(number)) for number in range(len(self._names))])
 
     def _player(self, number: int) -> Json:
         tally = self.tally
@@ -113,7 +106,7 @@ def _return_fields(estimate: Estimate) -> Json:
 
 
 def _flattened(number: int, player: Json) -> Json:
-    row = {"player": number + 1, **player, "name": _as_text(player["name"])}
+    row = {"player": number + 1, **player}
     row.pop("teams", None)  # its seats say the same
     del row["forfeits_by_cause"]
     forfeits = row.pop("forfeits")  # it goes last, so that the columns before it keep their places
@@ -121,9 +114,3 @@ def _flattened(number: int, player: Json) -> Json:
         for index, fields in enumerate(row.pop(group, ()), 1):
             row |= {f"{prefix}_{index}_{key}": value for key, value in fields.items() if key != "name"}
     return row | {"forfeits": forfeits}
-
-
-def _as_text(name: str) -> str:
-    """An apostrophe keeps a spreadsheet from taking a name for a formula, a number or a date."""
-    plain = name[:1].isalpha() or name.startswith(("/", "./", "../", "~"))
-    return name if plain and name.lower() not in ("true", "false") else f"'{name}"

@@ -25,10 +25,12 @@ class Effort:
         return Effort(before.steps + self.steps, before.seconds + self.seconds, before.cpu_seconds + self.cpu_seconds)
 
 
-def training_budget(config: TrainConfig) -> Effort:
-    """What is left for training, once the closing matches have their share."""
-    share = 1 - config.evaluation / 2
-    return Effort(config.steps, max(60 * config.minutes * share - _CLOSING_SECONDS, 1e-3), config.cpu_seconds * share)
+def training_budget(config: TrainConfig, share: float = 1.0) -> Effort:
+    """That share of the config's. The closing matches come out of the wall time alone."""
+    seconds = 60 * config.minutes * (1 - config.evaluation / 2) - _CLOSING_SECONDS
+    return Effort(
+        max(round(share * config.steps), 1), max(share * seconds, 1e-3), max(share * config.cpu_seconds, 1e-3)
+    )
 
 
 def planned_seconds(config: TrainConfig) -> float | None:

@@ -1,10 +1,12 @@
 """Hydra's view of `conf/` and of a user's own folder of configs.
 
 It uses Hydra's loader without its global instance, so a caller's own `@hydra.main` neither disturbs it nor is
-disturbed. Nothing is instantiated and the search path is always ours, so no config can import code.
+disturbed. Nothing is instantiated here and the search path is always ours, so reading a config imports no code.
 """
 
+import copy
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -17,6 +19,7 @@ from hydra._internal.config_search_path_impl import ConfigSearchPathImpl
 from hydra._internal.core_plugins.file_config_source import FileConfigSource
 from hydra._internal.sources_registry import SourcesRegistry
 from hydra.core.config_store import ConfigStore
+from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.core.plugins import Plugins
 from hydra.core.utils import setup_globals
@@ -28,7 +31,8 @@ from omegaconf import DictConfig, OmegaConf
 from polyzero.errors import UserError, clip
 from polyzero.files import bundled, read_text
 from polyzero.paths import user_path
-from polyzero.runtime.catalog import built_in
+from polyzero.runtime.catalog import built_in, is_file
+from polyzero.training.own_code import PARTS
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +40,9 @@ log = logging.getLogger(__name__)
 USUAL = "_usual_"
 MAX_CONFIG_BYTES = 2**20
 _SUFFIXES = (".yaml", ".yml", ".YAML", ".YML")
+_PLUGINS = ("sweeper", "launcher")  # all of Hydra's own settings that a sweep takes from a config
 _OUR_TRAIN = "_train_"  # the bundled train.yaml, for a user's file of the same name to start from
+_BUNDLED_COMPOSED: dict[tuple[Any, ...], tuple[DictConfig, str | None]] = {}
 
 
 @cache
@@ -53,6 +59,8 @@ class ConfigFiles:
         if own and not own[0].is_dir():
             raise UserError(f"--config-dir {folder}: there is no such folder.")
         self._name, self._own, self._warned = _stem(name), own, set[str]()
+        # Composing takes Hydra half a second, which each job of a sweep would pay. The bundled files never change.
+        self._composed = {} if own else _BUNDLED_COMPOSED
         #: The options of each config group, such as `net`.
         self.groups: dict[str, list[str]] = {}
         for path in sorted(
@@ -63,7 +71,16 @@ class ConfigFiles:
 
     def compose(self, picks: dict[str, str | None], overrides: list[str]) -> tuple[DictConfig, str | None]:
         """The config, and the option of `game` that went into it. A pick of None leaves that group out."""
-        with _private_hydra():
+        key = (self._name, *picks.items())
+        if key not in self._composed:
+            self._composed[key] = self._compose(picks)
+        values, game = copy.deepcopy(self._composed[key])
+        with private_hydra():
+            ConfigLoaderImpl._apply_overrides_to_config(OverridesParser.create().parse_overrides(overrides), values)
+        return values, game
+
+    def _compose(self, picks: dict[str, str | None]) -> tuple[DictConfig, str | None]:
+        with private_hydra():
             loader, fixed = self._loader(), ["hydra.searchpath=[]"]
             listed = loader.compute_defaults_list(self._name, fixed, RunMode.RUN).overrides.known_choices
             for group, option in picks.items():
@@ -71,12 +88,18 @@ class ConfigFiles:
                     fixed.append(f"{'' if group in listed else '+'}{group}={quoted(option)}")
                 elif listed.get(group):
                     fixed.append(f"~{group}")
-            config = loader.load_configuration(self._name, [*fixed, *overrides], RunMode.RUN)
+            config = loader.load_configuration(self._name, fixed, RunMode.RUN)
             if self._own:
                 self._warn_of_hydra_blocks(loader, fixed)
         values = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
         OmegaConf.set_struct(values, False)
         return values, config.hydra.runtime.choices.get("game")
+
+    def plugins(self, overrides: list[str]) -> DictConfig:
+        """Hydra's `sweeper` and `launcher`, as the config and these overrides in Hydra's own grammar have them."""
+        with private_hydra():
+            config = self._loader().load_configuration(self._name, ["hydra.searchpath=[]", *overrides], RunMode.RUN)
+        return OmegaConf.masked_copy(config.hydra, list(_PLUGINS))
 
     def _loader(self) -> ConfigLoaderImpl:
         path = ConfigSearchPathImpl()
@@ -91,9 +114,11 @@ class ConfigFiles:
         for default in loader.compute_defaults_list(self._name, overrides, RunMode.RUN).defaults:
             file = loader.repository.load_config(name := str(default.config_path))
             if file and file.provider.startswith("own") and name not in self._warned:
-                if "hydra" in file.config or any("hydra/" in str(entry) for entry in file.defaults_list or []):
+                picks = re.findall(r"hydra/(\w+)", str(file.defaults_list))
+                if ignored := sorted({*map(str, OmegaConf.select(file.config, "hydra") or ()), *picks} - {*_PLUGINS}):
                     self._warned.add(name)
-                    log.warning("The hydra: settings in the config %s have no effect. run= names the folder.", name)
+                    listed = clip(", ".join(ignored))
+                    log.warning("In the config %s, hydra's %s has no effect. run= names the folder.", name, listed)
 
 
 def quoted(text: str) -> str:
@@ -142,7 +167,9 @@ def _regular(config: DictConfig, name: str, is_primary: bool) -> DictConfig:
     if USUAL in data or not isinstance(data.get("game"), str | dict | None):
         raise UserError(f"config={name}: write a game as `game: bug`, or as `game: {{name: bug, side: 4}}`.")
     for key, value in data.items():
-        OmegaConf.update(regular, "game.name" if key == "game" and isinstance(value, str) else str(key), value)
+        if isinstance(value, str) and (key == "game" or (key in PARTS and is_file(value))):
+            key = "game.name" if key == "game" else f"{key!s}.file"
+        OmegaConf.update(regular, str(key), value)
     return regular
 
 
@@ -151,7 +178,7 @@ def _stem(name: str) -> str:
 
 
 @contextmanager
-def _private_hydra() -> Iterator[None]:
+def private_hydra() -> Iterator[None]:
     """Set aside the caller's version base and stored configs, one of which may be called `train` as well."""
     Plugins.instance()  # registers Hydra's own sources and configs
     SourcesRegistry.instance().register(_Folder)
@@ -159,7 +186,7 @@ def _private_hydra() -> Iterator[None]:
         setup_globals()
     store, base = ConfigStore.instance(), VersionBase.instance()
     stored, version = store.repo, base.version_base
-    store.repo = {"hydra": stored["hydra"]}
+    store.repo = {name: stored[name] for name in ("hydra", "_dummy_empty_config_.yaml")}
     setbase("1.3")
     try:
         yield

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from polyzero.errors import UserError
+from polyzero.network.kinds import OWN
 from polyzero.runtime.game import Game
 from polyzero.selfplay.samples import sample_dtype
 from polyzero.training.config import BUDGETS, UNLIMITED, Settings
@@ -77,7 +78,12 @@ def _dense(game: Game, core_minutes: float) -> _Recipe:
     )
 
 
-_RECIPES = {"patterns": _patterns, "conv": _conv, "dense": _dense}
+def _own(game: Game, core_minutes: float) -> _Recipe:
+    """Nothing is known of the net, and its size is its own affair."""
+    return _Recipe(size=(0, 1), sims=(16, 64), batch=128, games=64, parameters=lambda blocks, width: 0, rate=0.002)
+
+
+_RECIPES = {"patterns": _patterns, "conv": _conv, "dense": _dense, OWN: _own}
 
 
 def _for_budget(core_minutes: float, choices: dict[float, T]) -> T:
@@ -85,8 +91,12 @@ def _for_budget(core_minutes: float, choices: dict[float, T]) -> T:
     return next(choice for limit, choice in choices.items() if core_minutes < limit)
 
 
-def _net_kind(game: Game, device: str) -> str:
-    if device == "cpu":
+def on_cpu(settings: Settings, groups: tuple[str, ...] = ("learner", "selfplay")) -> bool:
+    return all((settings.get(f"{group}.device") or settings.get("device", "cpu")) == "cpu" for group in groups)
+
+
+def _net_kind(game: Game, settings: Settings) -> str:
+    if on_cpu(settings):
         return "patterns"
     moves = game.spec.moves
     spatial = moves.per_pair > 0 or (moves.per_cell > 0 and game.cells > _TINY_BOARD)
@@ -98,7 +108,7 @@ def with_defaults(known: Settings, game: Game, cores: int) -> Settings:
     """`known`, and a value for each setting that has no fixed default. Values past this game's limits are refused."""
     settings = dict(known)
     _choose_budget_and_machine(settings, cores)
-    kind = settings.setdefault("net.kind", _net_kind(game, settings.get("device", "cpu")))
+    kind = settings.setdefault("net.kind", _net_kind(game, settings))
     recipe = _RECIPES[kind](game, _core_minutes(settings))
     _choose_net(settings, recipe)
     _choose_search(settings, recipe, game)

@@ -5,12 +5,14 @@ from collections.abc import Callable
 
 from polyzero.bots.players import Player, SearchPlayer
 from polyzero.bots.specs import PlayerSpec
+from polyzero.progress import Progress
 from polyzero.runtime.game import Game
 from polyzero.search.evaluators import Evaluator
 from polyzero.search.searcher import Searcher, Style
 from polyzero.tournaments.clock import Clock, seconds_a_simulation
 from polyzero.tournaments.match import duel
 from polyzero.tournaments.statistics import Estimate, elo_of
+from polyzero.training.config import ClosingConfig
 
 ALONE = "alone"  # the opponent's name where there is none: in a game for one, or a co-operative one
 
@@ -18,6 +20,15 @@ _ROLLOUTS = (1000, 300, 100, 30, 10)
 _QUICK_SIMS, _QUICK_GAMES, _FINAL_SIMS = 16, 24, (200, 50, 16, 0)
 _LEAST_GAMES, _MOST_GAMES = 12, 200
 _TIMED_SIMS = 4
+_CLOSING_GAMES, _CLOSING_DECISIONS, _CLOSING_ROLLOUT_MOVES = 100, 6000, 2e7  # at most, in a match of a fixed size
+
+
+def usual_closing(game: Game) -> tuple[int, str]:
+    """The games and the opponent of a closing match that takes some seconds. They follow from the game alone."""
+    length = max(game.profile.length, 1)
+    games = max(_LEAST_GAMES, min(_CLOSING_GAMES, 4 * round(_CLOSING_DECISIONS / length / 4)))
+    rollouts = next((n for n in _ROLLOUTS if n * games * length**2 / 4 < _CLOSING_ROLLOUT_MOVES), 0)
+    return games, f"mcts:{rollouts}" if rollouts and not game.uncompiled else "random"
 
 
 class Examiner:
@@ -87,6 +98,24 @@ class Examiner:
             if result := duel(game, self._bot(network, sims), self._named(name), _MOST_GAMES, 0, part):
                 results[name] = result
         return sims, results
+
+    def fixed_final(
+        self, network: Evaluator, closing: ClosingConfig, interrupted: Callable[[], bool]
+    ) -> dict[str, Estimate]:
+        """The same games on any machine, however long they take."""
+        results: dict[str, Estimate] = {}
+        names = [ALONE] if self._alone else list(dict.fromkeys(["random", closing.opponent]))
+        with Progress("Closing matches", len(names)) as progress:
+
+            def stop() -> bool:
+                progress.update(len(results))
+                return interrupted()
+
+            for name in names:
+                bot, opponent = self._bot(network, closing.sims), self._named(name)
+                if result := duel(self._game, bot, opponent, closing.games, 0, Clock(stop=stop)):
+                    results[name] = result
+        return results
 
     @property
     def _savings(self) -> float:

@@ -1,39 +1,43 @@
 """Starts or continues a run. All that a user can get wrong is checked before the run's folder is touched."""
 
 import logging
+import math
+from collections.abc import Mapping
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from polyzero import signals
-from polyzero.bots.locate import checkpoints, initial_bot, read_bot
+from polyzero.bots.locate import checkpoints, read_bot
+from polyzero.bots.specs import PlayerSpec
 from polyzero.checker import quick_check
 from polyzero.cluster import cores
 from polyzero.errors import UserError
-from polyzero.network.bot_file import BotFile
 from polyzero.network.patterns.layout import Design, adapted
 from polyzero.network.shape import Shape
-from polyzero.paths import user_path
 from polyzero.runtime import faults
-from polyzero.runtime.catalog import is_file, load_game
 from polyzero.runtime.game import Game
 from polyzero.runtime.identity import GameId
 from polyzero.search.searcher import Style
 from polyzero.selfplay.actors import start_actors
+from polyzero.selfplay.inference import Servers
 from polyzero.selfplay.worker import SelfPlay
-from polyzero.settings import flattened
 from polyzero.training import run_folder
+from polyzero.training.checkpoints import Counters, latest_counters, load_fork, load_latest
 from polyzero.training.config import Settings, TrainConfig
 from polyzero.training.config_files import ConfigFiles
+from polyzero.training.heritage import Heritage
 from polyzero.training.outcome import TrainedRun
+from polyzero.training.own_code import PARTS, OwnCode, from_objects
 from polyzero.training.precompile import precompiling
-from polyzero.training.request import DEFAULT_GAME, Overrides, Request, compose_request
+from polyzero.training.request import Overrides, compose_request
 from polyzero.training.resolve import resolve
 from polyzero.training.run_folder import Manifest
 
-if TYPE_CHECKING:  # it imports torch, which takes seconds, and a mistake in the request is reported without it
+if TYPE_CHECKING:  # they import torch, which takes seconds, and a mistake in the request is reported without it
     from polyzero.training.learner import Learner
+    from polyzero.training.trainer import Call
 
 log = logging.getLogger(__name__)
 
@@ -43,32 +47,45 @@ class Launch:
     """A run that is ready to start: its game is loaded, and its config is checked and complete."""
 
     config: TrainConfig
-    game: Game
-    init: BotFile | None
+    heritage: Heritage
+    code: OwnCode
     command: str
+    goal: int | None = None  # the budgets that a sweep's run is to have had in all. Otherwise it gets one more
 
     @classmethod
     def of(
-        cls, overrides: Overrides, files: ConfigFiles | None = None, game: Game | None = None, label: str = ""
+        cls,
+        overrides: Overrides,
+        files: ConfigFiles | None = None,
+        game: Game | None = None,
+        label: str | None = None,
+        objects: Mapping[str, Any] | None = None,
     ) -> "Launch":
-        """A `game` stands in for the one that the request names. A `label` names a folder within the run's."""
-        request = compose_request(overrides, files or ConfigFiles())
-        given = request.settings
-        run = user_path("run", given.get("run", Path("runs", Path(request.game or DEFAULT_GAME).stem))) / label
-        manifest = run_folder.read_manifest(run)
-        game = game or _game(request, manifest.game if manifest else None)
-        if manifest:
-            _require_same(run, manifest, game, given)
-        require_playable(game)
-        init = initial_bot(given["init"], game) if given.get("init") and not checkpoints(run) else None
-        stored = manifest.config if manifest else {"net": asdict(init.info)} if init else {}
-        config = resolve(given | {"run": str(run)}, flattened(stored), game, cores())
-        return cls(config, game, init, _command(overrides))
+        """A `game` and the `objects` stand in for what the request names. A sweep's job has its folder's `label`."""
+        parts = from_objects(objects or {})
+        request = compose_request(overrides, files or ConfigFiles(), parts)
+        heritage, given = Heritage.of(request, game, label or ""), request.settings
+        heritage.require_same(given | request.own_keys)
+        require_playable(heritage.game)
+        code = heritage.own_code(request, parts)
+        given = given | {"run": str(heritage.run)}
+        config = resolve(given, heritage.settings, heritage.game, cores(), code, swept=label is not None)
+        _check(config, given, heritage.game)
+        return cls(config, heritage, code, _command(overrides, parts))
+
+    @property
+    def game(self) -> Game:
+        return self.heritage.game
+
+    @property
+    def share(self) -> float:
+        """Of the config's budget, as the run now stands: a scheduler may stop a job, and start it again."""
+        return 1.0 if self.goal is None else max(0.0, self.goal - latest_counters(self.heritage.run).budgets)
 
     def start(self, stop: signals.Stop) -> TrainedRun:
         """Train until the budget is used or a signal asks to `stop`."""
-        config, game, run = self.config, self.game, Path(self.config.run)
-        workers = None if config.elastic else config.workers
+        config, game, run = self.config, self.game, self.heritage.run
+        workers = 0 if not self.share else None if config.elastic else config.workers
         with ExitStack() as stack:
             with faults.guarded(game), precompiling(game):
                 from polyzero.training.learner import torch_restored
@@ -77,37 +94,75 @@ class Launch:
                 stack.enter_context(torch_restored())
                 learner = self._learner()
                 learner.precompile(game)
-            with run_folder.claimed(run), faults.guarded(game), run_folder.logged(run):
-                call = run_folder.write_manifest(run, GameId.of(game), config)
-                net = f"a {config.net.kind} net of {config.net.blocks} x {config.net.width}"
-                staff = "the cluster's" if config.elastic else workers
-                log.info("Training %s in %s: %s, %s workers.", game.name, run, net, staff)
-                trainer = Trainer(config, game, learner, call, self.command)
-                if self.init:
-                    trainer.counters.init = self.init.info.origin
-                with stop.deferred(), start_actors(game, self_play(config), workers, config.ray.address) as actors:
-                    trainer.train(actors, stop.asked)
-                    outcome = trainer.finish(stop.asked)
+                servers = self._servers(learner.net.shape)
+            with run_folder.claimed(run), faults.guarded(game):
+                call = self._begin(learner)
+                with run_folder.logged(run):
+                    net = f"a {config.net.kind} net of {config.net.blocks} x {config.net.width}"
+                    staff = "the cluster's" if config.elastic else workers
+                    log.info("Training %s in %s: %s, %s workers.", game.name, run, self.code.get("net", net), staff)
+                    trainer = Trainer(config, game, learner, call)
+                    actors = start_actors(game, self_play(config), workers, config.ray.address, servers)
+                    with stop.deferred(), actors as started:
+                        trainer.train(started, stop.asked)
+                        outcome = trainer.finish(stop.asked)
         return replace(outcome, interrupted=stop.asked())
 
+    def _begin(self, learner: "Learner") -> "Call":
+        """Restore the learner, and record the call. A fork counts on from its parent, and so has new seeds."""
+        from polyzero.training.trainer import Call
+
+        run, init = self.heritage.run, self.heritage.init
+        latest = load_latest(run)
+        fork = None if latest else self.heritage.fork
+        before, tensors = load_fork(fork) if fork else latest or (Counters(init=init.info.origin if init else {}), {})
+        learner.restore(tensors, before.steps)
+        number = 1 + max(
+            (one.calls for one in (run_folder.read_manifest(run), self.heritage.manifest) if one), default=0
+        )
+        code = {key: part.to_json() for key, part in self.code.items()}
+        run_folder.write_manifest(run, Manifest(GameId.of(self.game), self.config.to_json(), number, code))
+        share = 1.0 if self.goal is None else max(0.0, self.goal - before.budgets)
+        names = {key: part.name for key, part in self.code.items()}
+        return Call(number, self.command, before, share, fork and fork.parents[1], names)
+
     def _learner(self) -> "Learner":
-        from polyzero.training.learner import torch_device
+        from polyzero.network.devices import torch_device
+        from polyzero.training.own_net import own_shape
         from polyzero.training.pattern_learner import learner_for
         from polyzero.training.transfer import transferred
 
-        config = self.config
-        shape = Shape.of(self.game, config.net.kind, config.net.blocks, config.net.width, self._design())
-        learner = learner_for(shape, config.learner, torch_device(config.device), config.seed)
-        if self.init:
-            learner.start_from(transferred(self.init, self.game, shape, learner.weights()))
+        config, init = self.config, self.heritage.init
+        device = torch_device(config.learner_device, "learner.device" if config.learner.device else "device")
+        if "net" in self.code:
+            shape = own_shape(self.code["net"], self.game, config.seed)
+        else:
+            shape = Shape.of(self.game, config.net.kind, config.net.blocks, config.net.width, self._design())
+        learner = learner_for(shape, config.learner, device, config.seed, self.code, config.precision)
+        if init:
+            learner.start_from(transferred(init, self.game, shape, learner.weights()))
         return learner
 
     def _design(self) -> Design | None:
         """That of the pattern net which the run continues or starts from."""
-        if self.init:
-            return self.init.info.design and adapted(self.init.info.design, self.game)
-        continued = self.config.net.kind == "patterns" and checkpoints(Path(self.config.run))
-        return read_bot("run", self.config.run).info.design if continued else None
+        run, fork, init = self.heritage.run, self.heritage.fork, self.heritage.init
+        if init:
+            return init.info.design and adapted(init.info.design, self.game)
+        continued = self.config.net.kind == "patterns" and (fork or checkpoints(run))
+        return read_bot("fork" if fork else "run", fork or run).info.design if continued else None
+
+    def _servers(self, shape: Shape) -> Servers | None:
+        """Only a cluster may have a device that this machine lacks."""
+        from polyzero.network.devices import torch_device
+
+        config, device = self.config, self.config.selfplay_device
+        servers = Servers(config.selfplay.servers, config.selfplay.gpus, shape, device, config.precision)
+        if not config.ray.address:
+            key = "selfplay.device" if config.selfplay.device else "device"
+            torch_device(device, key)
+            if device == "cuda" and config.workers and servers.gpus:
+                torch_device(f"cuda:{math.ceil(servers.count * servers.gpus) - 1}", f"the last server's {key}")
+        return None if device == "cpu" or shape.kind == "patterns" else servers
 
 
 def self_play(config: TrainConfig) -> SelfPlay:
@@ -130,31 +185,30 @@ def require_playable(game: Game) -> None:
             )
 
 
-def _game(request: Request, stored: GameId | None) -> Game:
-    """A run keeps its game and the options that are not given again. It never names a file to run."""
-    name = request.game or (stored.load().name if stored else DEFAULT_GAME)
-    if stored and stored.name == (Path(name).stem if is_file(name) else name):
-        return load_game(name, **{**stored.options, "swap": stored.swap, **request.options})
-    return load_game(name, **request.options)
-
-
-def _require_same(run: Path, manifest: Manifest, game: Game, given: Settings) -> None:
-    net = flattened({"net": manifest.config["net"]})
-    differences = manifest.game.differences(game)
-    differences += [f"{key}={value}, not {given[key]}" for key, value in net.items() if given.get(key, value) != value]
-    if differences:
+def _check(config: TrainConfig, given: Settings, game: Game) -> None:
+    """Refuse settings that do not go together, and warn of those that nothing would read."""
+    if config.net.kind == "patterns":
+        for key in ("device", "learner.device", "selfplay.device", "precision"):
+            if (value := given.get(key) or "cpu") not in ("cpu", "torch", "auto", "float32"):
+                raise UserError(
+                    f"{key}={value}: a pattern net runs inside the search, on the CPU. Did you mean net=conv?"
+                )
+    if config.selfplay_device.startswith("cuda:") and config.selfplay.gpus:
         raise UserError(
-            f"run={run} was started with {'; '.join(differences)}.\n"
-            f"Name a new run=, and add init={run} to keep what it learned."
+            f"selfplay.gpus={config.selfplay.gpus:g}: Ray then picks the GPU, so write cuda with no number."
         )
+    if config.closing.games:
+        PlayerSpec.parse("closing.opponent", config.closing.opponent).build(game)
+    if "optimizer" in config.own_keys and given.keys() & {"learner.rate", "learner.weight_decay"}:
+        log.warning("learner.rate and learner.weight_decay do not reach your optimizer. Write optimizer.KEY=VALUE.")
 
 
-def _command(overrides: Overrides) -> str:
+def _command(overrides: Overrides, objects: OwnCode) -> str:
     """The command as a bot file keeps it. Bots are shared, so paths are cut to their last part."""
-    paths = ("game", "init")
+    paths = ("game", "init", "fork", "closing.opponent", *PARTS, *(f"{part}.file" for part in PARTS))
     kept = [
         (key, Path(text).name if key in paths else text)
         for key, text in overrides
         if key not in ("run", "format", "ray.address")
     ]
-    return " ".join(["polyzero train", *(f"{key}={text}" for key, text in kept)])
+    return " ".join(["polyzero train", *(f"{key}={text}" for key, text in kept), *map(str, objects.values())])

@@ -4,10 +4,12 @@ import time
 from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.compat.proto.summary_pb2 import Summary
+from tensorboard.plugins.hparams import metadata, plugin_data_pb2
 from tensorboard.summary.writer.record_writer import RecordWriter
 
 from polyzero.selfplay.worker import Experience
@@ -29,6 +31,20 @@ class Monitor:
         self._since = time.monotonic()
         #: The figures written last, by tag.
         self.latest: dict[str, float] = {}
+
+    def describe(self, settings: dict[str, Any], step: int) -> None:
+        """Write the run's hyperparameters, for the HParams tab."""
+        start = plugin_data_pb2.SessionStartInfo(start_time_secs=time.time())
+        for key, value in settings.items():
+            if isinstance(value, bool):
+                start.hparams[key].bool_value = value
+            elif isinstance(value, int | float):
+                start.hparams[key].number_value = value
+            elif value is not None:
+                start.hparams[key].string_value = str(value).encode(errors="replace")
+        about = metadata.create_summary_metadata(plugin_data_pb2.HParamsPluginData(session_start_info=start))
+        entry = Summary.Value(tag=metadata.SESSION_START_INFO_TAG, metadata=about, tensor=metadata.NULL_TENSOR)
+        self._write(Event(step=step, summary=Summary(value=[entry])))
 
     def add(self, figures: dict[str, float]) -> None:
         for tag, value in figures.items():

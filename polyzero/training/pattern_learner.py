@@ -4,7 +4,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from polyzero.errors import UserError
 from polyzero.network.patterns.weights import pack
 from polyzero.network.shape import Shape
 from polyzero.runtime.game import Game
@@ -12,6 +11,7 @@ from polyzero.search.evaluators import Patterns
 from polyzero.training.config import LearnerConfig
 from polyzero.training.first_layer import SparseFirstLayer
 from polyzero.training.learner import Learner
+from polyzero.training.own_code import OwnCode
 
 _INPUT_PACE, _POOL_PACE = 0.01, 0.5  # of their running means; the pool changes with every step
 _TABLE_RATE = 0.5  # times that of the other weights, since dozens of rows move each sum
@@ -19,13 +19,6 @@ _TABLE_RATE = 0.5  # times that of the other weights, since dozens of rows move 
 
 class PatternLearner(Learner):
     _AVERAGED_EVERY = 16  # steps, as tables are large
-
-    def __init__(self, shape: Shape, config: LearnerConfig, device: torch.device, seed: int) -> None:
-        if device.type != "cpu":
-            raise UserError(
-                f"device={device}: a pattern net runs inside the search, on the CPU. Did you mean net=conv?"
-            )
-        super().__init__(shape, config, device, seed)
 
     def precompile(self, game: Game) -> None:
         Patterns(game, self.net.shape, pack(self.net.shape, self.weights()))
@@ -42,7 +35,7 @@ class PatternLearner(Learner):
         self._more_state = {f"tables/{name}": t for name, t in self._first.moments.items()} if self._first else {}
         return {"adam": self._adam(self._parameters)}
 
-    def _predict(self, observations: np.ndarray) -> tuple[Tensor, Tensor]:
+    def _predict(self, observations: np.ndarray) -> tuple[Tensor, ...]:
         inputs, sums = torch.from_numpy(observations), self._first.forward(observations) if self._first else None
         self.net.body.mean_input.lerp_(inputs.mean(0), max(_INPUT_PACE, 1 / (self.steps + 1)))
         if sums:
@@ -59,5 +52,12 @@ class PatternLearner(Learner):
         return True
 
 
-def learner_for(shape: Shape, config: LearnerConfig, device: torch.device, seed: int) -> Learner:
-    return (PatternLearner if shape.kind == "patterns" else Learner)(shape, config, device, seed)
+def learner_for(
+    shape: Shape,
+    config: LearnerConfig,
+    device: torch.device,
+    seed: int,
+    code: OwnCode | None = None,
+    precision: str = "auto",
+) -> Learner:
+    return (PatternLearner if shape.kind == "patterns" else Learner)(shape, config, device, seed, code, precision)

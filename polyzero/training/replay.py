@@ -36,6 +36,10 @@ class Replay:
     def dtype(self) -> np.dtype:
         return self._ring.dtype
 
+    @property
+    def capacity(self) -> int:
+        return len(self._ring)
+
     def __len__(self) -> int:
         return self.total - self.first
 

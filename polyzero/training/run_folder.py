@@ -7,7 +7,7 @@ import logging
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ from filelock import FileLock, Timeout
 from polyzero.errors import UserError, clip
 from polyzero.files import sync_folder, write_atomically
 from polyzero.runtime.identity import GameId
-from polyzero.training.config import TrainConfig
+from polyzero.training import checkpoints
 from polyzero.training.replay import Replay
 
 log = logging.getLogger(__name__)
@@ -44,12 +44,17 @@ class Manifest:
     game: GameId
     config: dict[str, Any]  # as the latest call resolved it
     calls: int  # counted before any game is played, so that a call after a kill has new seeds too
+    code: dict[str, dict[str, str]]  # the `name` and `digest` of the user's own parts, by key
+
+
+def is_run(folder: Path) -> bool:
+    return (folder / _MANIFEST).exists()
 
 
 def read_manifest(run: Path) -> Manifest | None:
     """None if there is no run there yet. A folder that holds something else is refused."""
     try:
-        if not (run / _MANIFEST).exists():
+        if not is_run(run):
             if run.exists() and any(not path.name.startswith(".") for path in run.iterdir()):
                 raise UserError(f"run={run}: this folder holds other files, and is not a run. Name a new folder.")
             return None
@@ -58,7 +63,9 @@ def read_manifest(run: Path) -> Manifest | None:
             raise UserError(f"run={run}: it has format {data['format']}, and is newer than this polyzero. Upgrade it.")
         if not all(isinstance(data["config"][group], dict) for group in ("net", "search", "selfplay", "learner")):
             raise ValueError("its settings are missing")
-        return Manifest(GameId.from_json(data["game"]), dict(data["config"]), int(data["calls"]))
+        own = dict(data.get("code", {}))
+        code = {key: {field: str(part[field]) for field in ("name", "digest")} for key, part in own.items()}
+        return Manifest(GameId.from_json(data["game"]), dict(data["config"]), int(data["calls"]), code)
     except UserError:
         raise
     except OSError as error:
@@ -69,18 +76,10 @@ def read_manifest(run: Path) -> Manifest | None:
         ) from None
 
 
-def write_manifest(run: Path, game: GameId, config: TrainConfig) -> int:
-    """Record a new call on the run, and give its number."""
-    before = read_manifest(run)
-    data = {
-        "format": FORMAT,
-        "game": game.to_json(),
-        "config": config.to_json(),
-        "calls": before.calls + 1 if before else 1,
-    }
+def write_manifest(run: Path, manifest: Manifest) -> None:
+    data = {"format": FORMAT, **asdict(manifest)}
     write_atomically(run / _MANIFEST, json.dumps(data, indent=1).encode())
     write_atomically(run / "config.yaml", yaml.safe_dump(data["config"], sort_keys=False, allow_unicode=True).encode())
-    return before.calls + 1 if before else 1
 
 
 @contextmanager
@@ -128,7 +127,7 @@ class _LogFile(logging.Handler):
 
 
 class ReplayStore:
-    """A save writes only the new samples, to FIRST-CHECKSUM.npy. Files that the window has left go.
+    """A save writes only the new samples, to FIRST-CHECKSUM.npy. Files go once no checkpoint needs them.
 
     Compiled code trusts the states in samples, so a file that has changed must never be read.
     """
@@ -137,6 +136,7 @@ class ReplayStore:
         self._folder, self._replay, self._saved = run / "replay", replay, 0
 
     def save(self) -> None:
+        """An older checkpoint's window is no larger than the present one."""
         self._folder.mkdir(exist_ok=True)
         if len(samples := self._replay.since(self._saved)):
             content = io.BytesIO()
@@ -145,25 +145,31 @@ class ReplayStore:
             write_atomically(self._folder / name, content.getvalue())
             sync_folder(self._folder)
         self._saved = self._replay.total
-        for part, following in pairwise(self._parts()):
-            if _first(following) <= self._replay.first:
+        oldest = checkpoints.fewest_samples(self._folder.parent)
+        needed = self._replay.first if oldest is None else min(oldest - len(self._replay), self._replay.first)
+        for part, following in pairwise(_parts(self._folder)):
+            if _first(following) <= needed:
                 part.unlink()
 
-    def load(self, total: int) -> None:
-        """Bring back the samples up to number `total`. Later ones belong to a checkpoint that was lost."""
-        found = []
-        for part in self._parts():
-            if _first(part) >= total:
+    def load(self, total: int, parent: Path | None = None) -> None:
+        """Bring back the samples up to number `total`, from this run or from the `parent` that it is forked from.
+
+        This run's later ones belong to a checkpoint that was lost.
+        """
+        self._saved = 0 if parent else total
+        for part in _parts(self._folder):
+            if _first(part) >= self._saved:
                 part.unlink()
-                continue
+        parts = [part for part in _parts(parent / "replay" if parent else self._folder) if _first(part) < total]
+        found = []
+        for part, end in zip(parts, [*map(_first, parts[1:]), total], strict=False):
             try:
-                found.append(self._read(part)[: total - _first(part)])
+                found += [self._read(part)[: total - _first(part)]] if end > total - self._replay.capacity else []
             except (OSError, ValueError, EOFError):
                 log.warning("The samples in %s are damaged, and are left out.", part)
         self._replay.first = self._replay.total = total - sum(map(len, found))
         for samples in found:
             self._replay.add(samples)
-        self._saved = total
 
     def _read(self, part: Path) -> np.ndarray:
         content = part.read_bytes()
@@ -174,8 +180,9 @@ class ReplayStore:
             raise ValueError("they are of another game")
         return samples
 
-    def _parts(self) -> list[Path]:
-        return sorted(self._folder.glob("[0-9]" * 12 + "*.npy"))
+
+def _parts(folder: Path) -> list[Path]:
+    return sorted(folder.glob("[0-9]" * 12 + "*.npy"))
 
 
 def _first(part: Path) -> int:

@@ -1,11 +1,16 @@
 """Starts a network from another's weights, also when the board has grown."""
 
+import logging
+
 import numpy as np
 
-from polyzero.errors import UserError
+from polyzero.errors import UserError, clip
 from polyzero.network.bot_file import BotFile
+from polyzero.network.kinds import OWN
 from polyzero.network.shape import Shape
 from polyzero.runtime.game import Game
+
+log = logging.getLogger(__name__)
 
 #: The weights that have an entry for each cell, by kind of net.
 _BY_CELL = {
@@ -19,6 +24,10 @@ _FOR_ONE_BOARD = ("body.first.tables.own.rows", "body.pair_bias")
 def transferred(bot: BotFile, game: Game, shape: Shape, fresh: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     """`fresh` weights for `shape`, overwritten with the bot's. Its board is laid on the middle of the new one."""
     info = bot.info
+    if (info.kind == OWN) != (shape.kind == OWN):
+        raise UserError(f"{bot.label}: its net is of the kind {info.kind}, so its weights fit no {shape.kind} net.")
+    if shape.kind == OWN:
+        return _by_name(bot, fresh)
     if (info.kind, info.blocks, info.width) != (shape.kind, shape.blocks, shape.width):
         sizes = f"{info.kind} {info.blocks} x {info.width}, not {shape.kind} {shape.blocks} x {shape.width}"
         raise UserError(f"{bot.label}: its network is {sizes}. Leave net out to take the same.")
@@ -46,6 +55,17 @@ def transferred(bot: BotFile, game: Game, shape: Shape, fresh: dict[str, np.ndar
             new_outputs = _entries(shape, placed, terms, shape.other, len(array))
             array[new_outputs] = given[_entries(old, kept, terms, old.other, len(given))]
     return fresh
+
+
+def _by_name(bot: BotFile, fresh: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """For a user's own net, of whose layers nothing is known: the weights that kept their name and their shape."""
+    kept = {name: array for name, array in bot.weights().items() if name in fresh and array.shape == fresh[name].shape}
+    if not any(name.startswith("body.") for name in kept):
+        raise UserError(f"{bot.label}: none of its weights has the name and the shape of one of this net's.")
+    new = [name[5:] for name in fresh if name not in kept and name.startswith("body.") and fresh[name].ndim]
+    if new:
+        log.warning("%s has no weights that fit %s, so those start afresh.", bot.label, clip(", ".join(new), 200))
+    return fresh | kept
 
 
 def _matching_cells(old: Shape, new: Shape) -> tuple[np.ndarray, np.ndarray]:

@@ -12,12 +12,17 @@ from polyzero.cli.main import COMMANDS
 from polyzero.runtime.catalog import built_in
 from polyzero.runtime.game import SIGNATURES
 from polyzero.settings import declared
+from polyzero.training.loss import LossBatch
+from polyzero.training.own_code import PARTS
 
 PINNED = Path(__file__).parent / "v1" / "api.txt"
-MANUAL = Path(__file__).parents[2] / "docs" / "python.md"
+MANUAL = [Path(__file__).parents[2] / "docs" / page for page in ("python.md", "research.md")]
 # These objects have further members for polyzero's own layers, which the manual says are not public.
 MEMBERS = {
-    "Game": "name options swap description seats players actions observation_size has_chance has_secrets",
+    "Game": "name options swap description seats players actions observation_size has_chance has_secrets layout",
+    "layout": "observation_size actions players scored cells plane_count number_count planes numbers rows columns "
+    "neighbours moves_per_cell moves_per_pair other_moves split",
+    "Searched": "moves policy visits q values proven",
     "Position": "start play after legal legal_names name parse to_move finished timed_out returns game seed moves "
     "fields perft view",
     "VectorEnv": "game games observe legal_mask movers returns seeds step random_moves reset",
@@ -53,7 +58,8 @@ def members():
     game = load_game("tic_tac_toe")
     position, env, bot = Position.start(game), VectorEnv(game, 1), load_bot("mcts:2", game)
     analysis = bot.analyze(position)
-    samples = [game, position, env, env.step([0]), bot, analysis, analysis.moves[0]]
+    found = polyzero.search_batch(env, lambda seen: (seen[:, :9], seen[:, :2]), sims=0)
+    samples = [game, game.layout, found, position, env, env.step([0]), bot, analysis, analysis.moves[0]]
     for (owner, names), sample in zip(MEMBERS.items(), samples, strict=True):
         for name in names.split():
             value = getattr(sample, name)
@@ -74,6 +80,8 @@ def commands():
 def public_api():
     functions = [f"def {name}({parameters})" for name, parameters in SIGNATURES.items()]
     options = [f"game={name} game.{key}=" for name in built_in() for key in load_game(name).options]
+    functions += [f"def {name}({argument})" for name, argument in PARTS.values()]
+    functions += [f"LossBatch.{field.name}" for field in dataclasses.fields(LossBatch)]
     return [*exports(), *members(), *functions, *commands(), *options]
 
 
@@ -87,7 +95,7 @@ def test_every_export_is_pinned():
 
 
 def test_the_manual_names_every_public_member():
-    quoted = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", MANUAL.read_text()))))
+    quoted = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", "".join(map(Path.read_text, MANUAL))))))
     assert [name for names in MEMBERS.values() for name in names.split() if name not in quoted] == []
 
 

@@ -87,6 +87,7 @@ def test_a_config_is_read_however_it_was_saved(configs, encoding, file, name):
         ("seed: 1\n\tsteps: 2", "line 2"),
         ("seed: 1\nseed: 2", "duplicate key"),
         ("- seed", "lines such as"),
+        ("net: {heads: 2}", "net=FILE.py"),
         ("minuts: null", "Did you mean minutes?"),
         ("run: ${nothing}", "nothing"),
         ("seed: ???", "Missing mandatory value"),

@@ -1,0 +1,2 @@
+# The one that goes with the kind of net. `optimizer=FILE.py` names your own.
+kind: default
