@@ -88,7 +88,7 @@ class _Examination:
             seed, size = seed + size, max(min(affordable, _LARGEST_BATCH, _BATCH_BYTES // per_game), _FIRST_BATCH)
         self._judge_endings()
         self.verdict.warnings += filter(
-            None, [self._agreement.overflow, self._open_move, *leaks.open_decks(self._game)]
+            None, [self._agreement.overflow, self._open_move, *leaks.undeclared(self._game)]
         )
         if self.verdict.games < FEW_GAMES <= self._plan.games:
             message = (

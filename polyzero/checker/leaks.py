@@ -9,7 +9,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from copy import deepcopy
-from functools import cache
+from functools import lru_cache
 from types import FrameType, SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -17,13 +17,14 @@ import numpy as np
 
 from polyzero.checker.findings import Breach, Finding
 from polyzero.checker.sample import Sample
-from polyzero.checker.source import definition, own_files, undecorated
+from polyzero.checker.source import definition, mention, own_files, undecorated
+from polyzero.errors import RulesError
 from polyzero.jit.random import Rng, streams
 from polyzero.kit.scene import Scene
 from polyzero.kit.secrets import HIDDEN
 from polyzero.runtime import secrets, views
 from polyzero.runtime.game import SIGNATURES, Game
-from polyzero.runtime.own_code import Line, instructions, own_functions
+from polyzero.runtime.own_code import Line
 from polyzero.runtime.plain import unpack
 from polyzero.runtime.position import Position
 from polyzero.runtime.secrets import SPECTATOR
@@ -44,14 +45,25 @@ class Read(NamedTuple):
 
 def check_legal(sample: Sample) -> None:
     game, movers = sample.game, sample.game.movers(sample.states)
-    dealt = sample.with_states(secrets.redeal(game, sample.states, movers, np.random.default_rng(0)))
-    for row in np.flatnonzero(dealt.move_sets() != sample.move_sets()).tolist():
-        read = _first_read(game, _asking(game, "legal"), [sample.states[row]], [dealt.states[row]])
+    dealt, ask = secrets.redeal(game, sample.states, movers, np.random.default_rng(0)), _asking(game, "legal")
+    try:
+        rows = iter(_listed_otherwise(sample, sample.with_states(dealt)))
+    except RulesError:  # over a deal that cannot come about, and compiled code does not say over which
+        pairs = enumerate(zip(sample.states, dealt, strict=True))
+        rows = (row for row, (true, other) in pairs if _answer(game, ask, [true]) != _answer(game, ask, [other]))
+    for row in rows:
+        read = _first_read(game, ask, [sample.states[row]], [dealt[row]])
         message = (
-            f"the legal moves change with state.{read.field}, in a part that {game.seats[movers[row]]} cannot see, so "
-            "they give it away. Offer the move whatever the secret is, and let play() find out what it does."
+            f"the legal moves or their order change with state.{read.field}, in a part that {game.seats[movers[row]]} "
+            "cannot see, so they give it away. Offer the move whatever the secret is, and let play() find out what it "
+            "does. If the mover knows the answer anyway, keep that in a field which they see."
         )
         raise Breach("leak", message, read.line or definition(game, "legal"), row)
+
+
+def _listed_otherwise(one: Sample, other: Sample) -> list[int]:
+    listed = np.arange(one.moves.shape[1]) < one.counts[:, None]
+    return np.flatnonzero((one.counts != other.counts) | (listed & (one.moves != other.moves)).any(axis=1)).tolist()
 
 
 def check_hidden_values(before: Position | None, after: Position, with_views: bool) -> None:
@@ -73,10 +85,12 @@ def _check(name: str, viewer: int, positions: list[Position], moves: Any = ()) -
         return
     ask, true = _asking(game, name, viewer, moves), np.stack([position.state for position in positions])
     seen = secrets.views(game, true, viewer)
-    if _tests_for_secrets(_function(game, name)):  # its answer may change with them, but must not hold the mark itself
+    if _tests_for_secrets(game, name):  # its answer may change with them, but must not hold the mark itself
         ask, others = _shows_mark(ask), [seen]
     else:
-        others = [seen, np.stack([secrets.redeal(game, state, viewer, np.random.default_rng(0)) for state in true])]
+        dealt = np.stack([secrets.redeal(game, state, viewer, np.random.default_rng(0)) for state in true])
+        others = [seen, _with_stones_of(game, seen, dealt)]
+    true = _with_stones_of(game, seen, true)
     truth = _answer(game, ask, true)
     for other in others:
         if _answer(game, ask, other) != truth:
@@ -93,10 +107,18 @@ def _function(game: Game, name: str) -> Any:
     return undecorated(inspect.unwrap(getattr(game.module, name)))
 
 
-@cache
-def _tests_for_secrets(function: Any) -> bool:
-    names = (step.argval for helper in own_functions(function) for step, _ in instructions(helper.__code__))
-    return any(name in ("HIDDEN", "FACE_DOWN") for name in names if isinstance(name, str))
+@lru_cache(len(SIGNATURES))
+def _tests_for_secrets(game: Game, name: str) -> bool:
+    return mention(game, name, "HIDDEN", "FACE_DOWN") is not None
+
+
+def _with_stones_of(game: Game, seen: np.ndarray, states: np.ndarray) -> np.ndarray:
+    """A hidden stone reads as an empty cell, so a function has no mark to test for, and needs none."""
+    states = states.copy()
+    for name, field in game.spec.state.items():
+        if field.kind == "stones":
+            game.fields(states)[name] = game.fields(seen)[name]
+    return states
 
 
 def _asking(game: Game, name: str, viewer: int = 0, moves: Any = ()) -> Ask:
@@ -109,7 +131,7 @@ def _asking(game: Game, name: str, viewer: int = 0, moves: Any = ()) -> Ask:
         given |= {"moves": listed, "scene": scene, "planes": planes, "numbers": numbers, "rng": Rng(streams(0))}
         answer = function(game.rules, *(given[parameter] for parameter in parameters))
         answer = list(answer) if hasattr(answer, "__next__") else answer
-        return answer, sorted(listed), scene, planes.tolist(), numbers.tolist()
+        return answer, listed, scene, planes.tolist(), numbers.tolist()
 
     def ask(make_states: Callable[[], tuple[Any, ...]]) -> Any:
         choices = moves if "move" in parameters else range(game.players) if "player" in parameters else [0]
@@ -171,7 +193,11 @@ def _lines_in(files: set[str], frame: FrameType | None) -> Iterator[Line]:
         frame = frame.f_back
 
 
-def open_decks(game: Game) -> Iterator[Finding]:
+def undeclared(game: Game) -> Iterator[Finding]:
+    """What looks meant to be a secret, and is none."""
+    if not game.has_secrets and (line := mention(game, "play", "hide_move")):
+        message = 'every field is public, so all see what this move did. Declare its field with visible="owner".'
+        yield Finding("no secrets", message, str(line))
     fields = game.spec.state
     for name, deck in fields.items():
         hands = [other for other, field in fields.items() if field.visible != "all" and field.labels == deck.labels]

@@ -24,7 +24,8 @@ def undecorated(function: Callable[..., Any]) -> Any:
 
 
 def definition(game: Game, name: str) -> Line | None:
-    """Where one of the game's functions begins."""
+    """Where one of the game's functions begins. In a game that has no `play`, `play_together` stands for it."""
+    name = "play_together" if name == "play" and not game.hook(name) else name
     function = None if game.is_foreign else game.hook(name)
     code = getattr(undecorated(inspect.unwrap(function)), "__code__", None) if function else None
     return Line(code.co_filename, code.co_firstlineno) if code else None
@@ -54,13 +55,20 @@ def require_own_chance(game: Game) -> None:
 
 
 def may_draw(game: Game) -> bool:
-    """Whether `start` or `play` does anything with its last argument, the `rng`."""
-    codes = [hook.__code__ for hook in map(game.hook, ("start", "play")) if isinstance(hook, FunctionType)]
+    """Whether `start`, `play` or `play_together` does anything with its last argument, the `rng`."""
+    hooks = map(game.hook, ("start", "play", "play_together"))
+    codes = [hook.__code__ for hook in hooks if isinstance(hook, FunctionType)]
     return not codes or any(
         code.co_flags & inspect.CO_VARARGS or code.co_varnames[code.co_argcount - 1] in step.argrepr.split(", ")
         for code in codes
         for step, _ in instructions(code)
     )
+
+
+def mention(game: Game, hook: str, *names: str) -> Line | None:
+    """A line with one of these names, in one of the game's functions or in a helper that it reaches."""
+    steps = (found for function in _own_functions(game, (hook,)) for found in instructions(function.__code__))
+    return next((line for step, line in steps if isinstance(step.argval, str) and step.argval in names), None)
 
 
 def _own_functions(game: Game, names: tuple[str, ...]) -> list[FunctionType]:

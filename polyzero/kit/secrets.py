@@ -23,7 +23,10 @@ FACE_DOWN = 0
 #: Before a secret field's name, it names the field that holds a bit for each player who is shown each element.
 SHOWN = "_shown_"
 
-NOT_A_FIELD = "kit.show takes a field that is an array, or a part of one, as in kit.show(state, state.card, player)"
+NOT_A_FIELD = (
+    "kit.show takes a field that is an array, or a row of one. Name an item as in kit.show(state, state.card, player), "
+    "and declare a lone secret with shape=(1,)"
+)
 NO_ROUNDS = "kit.together needs one or more players, and the function `def play_together(rules, state, moves, rng):`"
 
 

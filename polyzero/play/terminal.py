@@ -1,5 +1,6 @@
 """Play by typing moves. It reads plain lines, so a script can pipe them in."""
 
+import math
 import sys
 import textwrap
 from collections.abc import Sequence
@@ -153,9 +154,8 @@ class Terminal:
         advice = self.opponent.advise(self.session.position)
         game = self.session.game
         if game.has_secrets:
-            odds = ", ".join(
-                f"{move.name} {move.prior:.0%}" for move in advice.moves[:_ODDS_SHOWN] if move.prior >= 0.005
-            )
+            likely = [f"{move.name} {move.prior:.0%}" for move in advice.moves[:_ODDS_SHOWN] if move.prior >= 0.005]
+            odds = ", ".join(likely) if likely and not math.isnan(advice.value) else advice.best
             print(f"Hint: the bot would play {odds}.")
             return
         least, most = game.kind.least_return, game.kind.most_return

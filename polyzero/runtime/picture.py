@@ -42,8 +42,9 @@ def contents(position: Position) -> list[Content]:
                 cells[cell] = cells[cell]._replace(piece=cells[cell].piece or panel.label_of(field, value))
             elif field.look == "tokens":
                 cells[cell] = cells[cell]._replace(tokens=[held * (not panel.is_hidden(field, held)) for held in value])
-            elif not field.shape:
-                cells[cell].amounts.append(math.nan if panel.is_hidden(field, value) else value)
+            elif field.shape in ((), (game.players,)):
+                parts = value if field.shape else [value]
+                cells[cell].amounts.extend(math.nan if panel.is_hidden(field, part) else part for part in parts)
     return cells
 
 

@@ -17,7 +17,7 @@ from polyzero.runtime.position import Position
 from polyzero.runtime.secrets import SPECTATOR
 from polyzero.runtime.secrets.tables import PILES, secret_fields
 
-_LOOKS_NOTED = 3  # the latest
+_LOOKS_NOTED = 8  # the latest
 _LONGEST_TEXT = 200
 
 

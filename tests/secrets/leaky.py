@@ -4,21 +4,7 @@ from typing import NamedTuple
 
 from polyzero import kit
 
-FAULTS = [
-    "none",
-    "legal",
-    "deck",
-    "observe",
-    "standing",
-    "heuristic",
-    "draw",
-    "raw",
-    "name",
-    "events",
-    "ending",
-    "open",
-]
-NONE, LEGAL, DECK, OBSERVE, STANDING, HEURISTIC, DRAW, RAW, NAME, EVENTS, ENDING, OPEN = range(len(FAULTS))
+NONE, LEGAL, DECK, ORDER, FAILING, OBSERVE, STANDING, HEURISTIC, DRAW, RAW, NAME, EVENTS, ENDING, OPEN = range(14)
 NAMES = ["", "jack", "queen", "king"]
 
 
@@ -46,7 +32,10 @@ def rival_card(state):
 
 
 def legal(rules, state, moves):
-    moves.extend([0, 1])
+    first = int(rules.fault == ORDER and state.card[1 - state.player] == 1)  # at fault: order
+    moves.extend([first, 1 - first])
+    if rules.fault == FAILING and state.deck.max() > 2:  # at fault: failing
+        raise ValueError("there are only two of each card")
     if state.card[state.player] == 3 and state.deck.sum():
         if rules.fault == LEGAL and rival_card(state) == 1:
             return

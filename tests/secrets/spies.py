@@ -93,3 +93,7 @@ def heuristic(rules, state, move, rng):
 
 def standing(rules, state, player):
     return 0.0 if state.loot[0] == kit.HIDDEN else state.loot[0] / 9
+
+
+def move_note(rules, state, move):
+    return f"{(state.ghosts != kit.EMPTY).sum()} in sight"

@@ -1,8 +1,11 @@
 import io
+from pathlib import Path
 
 import pytest
 
-from polyzero.runtime.records import parse_records
+from polyzero.runtime.records import read_records
+
+SPIES = Path(__file__).parent / "spies.py"
 
 
 def played(cli, monkeypatch, typed, *keys):
@@ -37,13 +40,16 @@ def test_analyze_shows_the_movers_view(cli):
     assert "Player 1: [?]" in out and "Player 2: [Q♠]" in out and "Plays call." in out
 
 
-def test_the_arena_plays_each_deal_from_every_seat(cli, tmp_path):
-    keys = ["game=goofspiel", "players=[greedy,random]", "games=6", "workers=0", f"records={tmp_path / 'games.jsonl'}"]
+@pytest.mark.parametrize(
+    ("game", "tables"), [("goofspiel", {"gr", "rg"}), (SPIES, {"grg", "rgr"})], ids=["two", "teams"]
+)
+def test_the_arena_plays_each_deal_from_every_seat(cli, tmp_path, game, tables):
+    keys = [f"game={game}", "players=[greedy,random]", "games=6", "workers=0", f"records={tmp_path / 'games.jsonl'}"]
     assert cli("arena", *keys).code == 0
     seatings = {}
-    for record in parse_records("", (tmp_path / "games.jsonl").read_text(), None):
-        seatings.setdefault(record.seed, set()).add(tuple(record.players))
-    assert list(seatings.values()) == [{("greedy", "random"), ("random", "greedy")}] * 3
+    for record in read_records("", tmp_path / "games.jsonl"):
+        seatings.setdefault(record.seed, set()).add("".join(name[0] for name in record.players))
+    assert list(seatings.values()) == [tables] * 3
 
 
 def test_no_move_of_a_record_is_called_a_mistake(cli, tmp_path):
@@ -56,3 +62,15 @@ def test_bench_measures_the_rules_and_refuses_the_keys_of_a_search(cli):
     out = cli("bench", "game=leduc", "seconds=0.01").out
     assert "environment steps" in out and "observations" in out and "simulations" not in out
     assert "no tree search" in cli("bench", "game=leduc", "sims=8").err
+
+
+def test_a_players_own_file_is_given_only_its_seats_view(cli, tmp_path):
+    (tmp_path / "peek.py").write_text(
+        "from polyzero import kit\n"
+        "def move(position):\n"
+        "    blind = position.fields.card[1 - position.to_move] == kit.HIDDEN and not position.seed\n"
+        "    return 'call' if blind and position.fields.card[position.to_move] >= 0 else 'cheat'\n"
+    )
+    keys = [f"players=[{tmp_path / 'peek.py'},random]", "games=4", "workers=0", f"records={tmp_path / 'games.jsonl'}"]
+    assert cli("arena", "game=leduc", *keys).code == 0
+    assert [record.forfeit for record in read_records("", tmp_path / "games.jsonl")] == [None] * 4

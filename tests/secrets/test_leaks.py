@@ -1,9 +1,12 @@
+import re
 from pathlib import Path
 
 import pytest
 
 from polyzero import Position, load_game
 from polyzero.checker import CheckBudget, examine, leaks
+from polyzero.checker.source import definition, may_draw
+from polyzero.runtime import views
 
 LEAKY, ROOT = Path(__file__).parent / "leaky.py", Path(__file__).parents[2]
 PLAN = CheckBudget(games=64, seconds=10)
@@ -11,7 +14,7 @@ PLAN = CheckBudget(games=64, seconds=10)
 
 def verdict_on(fault):
     game = load_game(LEAKY)
-    return examine(game.variant({"fault": game.module.FAULTS.index(fault)}), PLAN)
+    return examine(game.variant({"fault": getattr(game.module, fault.upper())}), PLAN)
 
 
 def blames_its_line(finding, fault):
@@ -27,8 +30,10 @@ def test_rules_that_keep_their_secrets_pass():
 @pytest.mark.parametrize(
     ("fault", "kind", "words"),
     [
-        ("legal", "leak", "legal moves change with state.card"),
-        ("deck", "leak", "legal moves change with state.deck"),
+        ("legal", "leak", "change with state.card"),
+        ("deck", "leak", "change with state.deck"),
+        ("order", "leak", "their order change with state.card"),
+        ("failing", "leak", "change with state.deck"),
         ("observe", "hidden value", "observe() uses state.card"),
         ("standing", "hidden value", "standing() uses state.card"),
         ("heuristic", "hidden value", "heuristic() uses state.card"),
@@ -52,8 +57,28 @@ def test_a_move_whose_name_gives_a_secret_away_gets_a_warning():
 
 def test_a_public_deck_beside_secret_cards_gets_a_warning(tmp_path):
     (tmp_path / "game.py").write_text(LEAKY.read_text().replace(', visible="nobody"', ""))
-    (warning,) = leaks.open_decks(load_game(tmp_path / "game.py"))
+    (warning,) = leaks.undeclared(load_game(tmp_path / "game.py"))
     assert "state.deck" in warning.message and "state.card" in warning.message
+
+
+def test_a_hidden_move_in_a_game_with_no_secret_gets_a_warning(tmp_path):
+    (tmp_path / "game.py").write_text(re.sub(r', visible="\w+"', "", LEAKY.read_text()))
+    (warning,) = leaks.undeclared(load_game(tmp_path / "game.py"))
+    assert warning.kind == "no secrets" and "kit.hide_move" in warning.line
+
+
+def test_a_function_may_read_a_board_whose_hidden_stones_are_simply_not_there():
+    start = Position.start(load_game(LEAKY.with_name("spies.py")))
+    assert start.fields.ghosts[0] == 1 and views.move_note(start, 0) == "1 in sight"
+    leaks.check_hidden_values(None, start, with_views=True)
+
+
+def test_chance_and_faults_are_looked_for_in_play_together_too(tmp_path):
+    idle = (ROOT / "examples" / "rock_paper_scissors.py").read_text() + "def start(rules, state, rng): pass\n"
+    (tmp_path / "idle.py").write_text(idle)
+    (tmp_path / "lucky.py").write_text(f"{idle}def play_together(rules, state, moves, rng): rng.random()\n")
+    assert may_draw(load_game(tmp_path / "lucky.py")) and not may_draw(load_game(tmp_path / "idle.py"))
+    assert "play_together" in definition(load_game(tmp_path / "idle.py"), "play").code
 
 
 @pytest.mark.parametrize("path", ["examples/kuhn_poker.py", "examples/rock_paper_scissors.py", "examples/tricks.py"])

@@ -178,6 +178,19 @@ def test_the_default_picture_puts_secrets_face_down_and_tells_of_looks():
     assert views.scene(start.after("peek wait wait"), 2).notes == []
 
 
+def test_a_board_of_each_players_own_shows_the_viewers_tokens_and_everybodys_shots(tmp_path):
+    (tmp_path / "ships.py").write_text(
+        "from polyzero import kit\n"
+        "FIELDS = {'ships': kit.tokens(2, visible='owner'), 'shots': kit.per_cell(2, shape=(2,))}\n"
+        "def setup(options): return kit.Spec(board=kit.square_board(3, 1), state=FIELDS)\n"
+        "def start(rules, state, rng): state.ships[0, 0] = state.ships[1, 1] = state.shots[2, 0] = 1\n"
+        "def legal(rules, state, moves): moves.append(0)\n"
+        "def play(rules, state, move, rng): pass\n"
+    )
+    start = Position.start(load_game(tmp_path / "ships.py").uncompiled_twin())
+    assert [views.diagram(start, seat).split()[1:4] for seat in (0, 1)] == [["X", ".", "1/0"], [".", "O", "1/0"]]
+
+
 def test_environments_give_each_agent_its_own_view():
     game = spies()
     env, start = to_pettingzoo(game, "ansi"), Position.start(game, 4)

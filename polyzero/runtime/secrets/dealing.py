@@ -28,9 +28,8 @@ def redeal(game: "Game", states: np.ndarray, seats: ArrayLike, rng: np.random.Ge
             unseen, values[..., FACE_DOWN] = values[..., FACE_DOWN].clip(0), 0
             values[..., faces] += rng.multinomial(unseen, np.full(len(faces), 1 / len(faces)))
         elif field.kind == "stones":
-            viewers = np.where(np.equal(seats, SPECTATOR), 2**game.players - 1, 1 << np.maximum(seats, 0)).reshape(
-                -1, 1
-            )
+            seat = np.reshape(seats, (-1, 1))
+            viewers = np.where(seat == SPECTATOR, 2**game.players - 1, 1 << seat.clip(0))
             owners = rng.integers(EMPTY, game.players, values.shape)
             in_sight = game.secrets.audiences[AUDIENCES.index(field.visible), owners] & viewers == viewers
             values = np.where((values == EMPTY) & (seen[SHOWN + name] == 0) & ~in_sight, owners, values)

@@ -97,7 +97,8 @@ def validate(spec: Spec, swap: bool) -> None:
                 remedy = 'Use kit.per_player, kit.hands or per_player=True, or else visible="nobody".'
                 raise RulesError(f"{declaration}, but belongs to no player. {remedy}")
             if field.kind == "per_cell" and field.look != "tokens" and not _stones(spec):
-                raise RulesError(f"{declaration}, but no kit.stones() field says who owns each cell.")
+                remedy = 'For a board of each player\'s own, use kit.tokens. For one that none sees, visible="nobody".'
+                raise RulesError(f"{declaration}, but no kit.stones() field says who owns each cell. {remedy}")
         if field.visible == "team" and not len(spec.teams):
             raise RulesError(f"{declaration}, but Spec.teams declares none.")
 
