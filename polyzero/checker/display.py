@@ -46,12 +46,14 @@ def _viewers(position: Position) -> list[int | None]:
 def _check_view(position: Position, viewer: int | None) -> None:
     game, scene = position.game, views.scene(position, viewer)
     try:
-        json.dumps([scene.shapes, scene.targets, scene.notes, scene.prompt, scene.keys], allow_nan=False)
+        json.dumps({**vars(scene), "bounds": None}, allow_nan=False)
     except (TypeError, ValueError) as error:
         message = f"the scene must hold only text and finite numbers ({error})."
         raise Breach("drawing", message, definition(game, "draw")) from None
     for move in views.seen_by(position, viewer).legal:
         views.move_note(position, move)
+        views.move_words(position, move, "move_badge")
+        views.move_words(position, move, "move_warning")
         for target in views.clicks(position, move):
             if not isinstance(target, str) or target not in scene.targets:
                 message = (
@@ -59,6 +61,8 @@ def _check_view(position: Position, viewer: int | None) -> None:
                     f"target. scene.board and scene.target add them. {suggest(str(target), scene.targets)}"
                 )
                 raise Breach("clicks", message, definition(game, "clicks") or definition(game, "draw"))
+    if position.legal:  # one move stands for all, as a drawing is slow
+        views.move_picture(position, position.legal[position.fields.ply % len(position.legal)], position.to_move)
     views.diagram(position, viewer)
     if position.finished:
         views.ending(position, viewer)

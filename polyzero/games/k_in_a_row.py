@@ -14,6 +14,13 @@ import numpy as np
 from polyzero import kit
 
 THREAT_PLANES = 3
+SEATS = {True: ("Red", "Yellow"), False: ("Black", "White")}  # by gravity
+TITLES = {  # by options
+    (3, 3, 3, False, 1): "Tic-tac-toe",
+    (7, 6, 4, True, 1): "Connect Four",
+    (15, 15, 5, False, 1): "Gomoku",
+    (19, 19, 6, False, 2): "Connect6",
+}
 RUN = re.compile(r"(?<![^\s,;\".])[1-9]{2,}+(?![^\s,;\"])")
 RUN_AND_SCORE = re.compile(r"^ *([1-9]+) +([-+]?[0-9]{1,2})\s*$")
 
@@ -41,7 +48,7 @@ def setup(options: Options) -> kit.Spec:
         tables={"lines": all_lines(board, options.k)},
         features=("legal",),
         planes=2 * THREAT_PLANES,
-        seats=("Red", "Yellow") if options.gravity else ("Black", "White"),
+        seats=SEATS[options.gravity],
         chance=False,
         payoff="zero_sum",
     )
@@ -128,8 +135,25 @@ def clicks(rules: kit.Rules, state: kit.State, move: int) -> tuple[str]:
     return (move_name(rules, state, move),)
 
 
-def ending(rules: kit.Rules, state: kit.State) -> str:
-    return "line" if state.returns.any() else "full board"
+def ending(rules: kit.Rules, state: kit.State) -> tuple[str, str]:
+    if state.returns.any():
+        return "line", f"{SEATS[rules.gravity][state.player]} has made a line of {rules.k} stones."
+    return "full board", "The board is full, and nobody has made a line."
+
+
+def rule_book(rules: kit.Rules) -> tuple[str, str]:
+    """The rules under these options, and the name that they are known by."""
+    title = TITLES.get((rules.width, rules.height, rules.k, rules.gravity, rules.stones), f"{rules.k} in a Row")
+    aim = f"Be first to make a line of {rules.k} stones, on a board of {rules.width} by {rules.height}."
+    if rules.gravity:
+        turn = "Players take turns to drop a stone into a column, where it falls to the lowest empty cell."
+    else:
+        turn = "Players take turns to place a stone on an empty cell."
+    if rules.stones > 1:
+        aim = f"{aim} A turn places {rules.stones}."
+        turn += f" The first turn places one stone, and every later turn {rules.stones}."
+    end = f"A line of {rules.k} or more of your stones, in a row, a column or a diagonal, wins. A full board is a draw."
+    return title, f"{aim}\n\n{turn}\n\n{end}"
 
 
 def draw(rules: kit.Rules, state: kit.State, scene: kit.Scene) -> None:
@@ -148,7 +172,9 @@ def draw(rules: kit.Rules, state: kit.State, scene: kit.Scene) -> None:
             scene.stone(board, int(cell), state.board[cell])
     for line in rules.lines[(state.board[rules.lines] == state.player).all(axis=1)]:
         (x0, y0), (x1, y1) = board.centres[line[[0, -1]]]
-        scene.path(f"M{x0} {y0}L{x1} {y1}", stroke="#2fae66", stroke_width=0.14, stroke_linecap="round")
+        scene.path(
+            f"M{x0} {y0}L{x1} {y1}", stroke="#2fae66", stroke_width=0.14, stroke_linecap="round", decoration=True
+        )
     scene.prompt = f"Place {state.extra_stones + 1} stones" if state.extra_stones else "Place a stone"
 
 

@@ -23,6 +23,12 @@ def groups_of(board: kit.Board, values: np.ndarray, among: np.ndarray) -> list[l
     return groups
 
 
+def cell_list(board: kit.Board, cells: Iterable[int]) -> str:
+    """As in `a1, a2 and b2`."""
+    names = [board.names[cell] for cell in cells]
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
+
+
 def draw_body(scene: kit.Scene, centres: np.ndarray, player: int) -> None:
     """Stones that touch, drawn as one creature. `centres` is [stones, 2]."""
     touch = np.linalg.norm(centres[:, None] - centres, axis=2) < 1.1
@@ -31,7 +37,7 @@ def draw_body(scene: kit.Scene, centres: np.ndarray, player: int) -> None:
     )
     for color, rim in ("#4a4233", 0.025), (kit.PLAYER_COLORS[player], 0):
         if links:
-            scene.path(links, stroke=color, stroke_width=0.6 + 2 * rim)
+            scene.path(links, stroke=color, stroke_width=0.6 + 2 * rim, decoration=True)
         for x, y in centres:
             scene.circle(x, y, 0.39 + rim, fill=color)
 

@@ -28,7 +28,8 @@ class Scene:
     """Neighbouring cells lie 1 apart and y grows downward. Later shapes cover earlier ones.
 
     Every shape takes SVG presentation attributes as keywords, with underscores for hyphens: `fill`, `stroke`,
-    `stroke_width`, `stroke_dasharray`, `stroke_linecap`, `opacity`, `font_weight` and so on.
+    `stroke_width`, `stroke_dasharray`, `stroke_linecap`, `opacity`, `font_weight` and so on. The page marks the shapes
+    that a turn changed, except those with `decoration=True`.
     """
 
     shapes: list[dict[str, Any]] = field(default_factory=list)
@@ -45,6 +46,10 @@ class Scene:
     #: The seat of the person who looks, for a game that turns its board toward them. In a game with secrets it is
     #: -1 for a spectator.
     viewer: int = 0
+    #: What stands on a target, in words, for a person who points at it.
+    tips: dict[str, str] = field(default_factory=dict)
+    #: The picture's signs, each with its meaning.
+    legend: list[tuple[str, str]] = field(default_factory=list)
 
     def circle(self, x: float, y: float, radius: float, **style: Any) -> None:
         self._add("circle", [(x - radius, y - radius), (x + radius, y + radius)], cx=x, cy=y, r=radius, **style)

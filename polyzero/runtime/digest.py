@@ -20,7 +20,8 @@ from polyzero.files import decode
 
 _FIRST_RULES = ("setup", "start", "legal", "play", "stuck", "timeout", "observe")
 _RULES = (*_FIRST_RULES, "standing", "play_together", "Options")
-_FOR_PEOPLE = ("heuristic", "move_name", "move_note", "draw", "clicks", "diagram", "events", "ending")
+_FOR_MOVES = ("heuristic", "move_name", "move_note", "move_badge", "move_warning", "move_picture", "clicks")
+_FOR_PEOPLE = (*_FOR_MOVES, "draw", "diagram", "events", "ending", "rule_book")
 _REFLECTION = {"globals", "eval", "exec", "vars", "getattr", "__import__", "import_module"}  # these reach any name
 _DECLARATIONS = ("chance", "returns", "payoff")  # they describe the rules, and may be added to them later
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef)

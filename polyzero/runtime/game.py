@@ -48,6 +48,10 @@ SIGNATURES = {
     "moves_meant": "rules, state, text, legal",
     "written_lines": "rules, text",
     "move_note": "rules, state, move",
+    "move_badge": "rules, state, move",
+    "move_warning": "rules, state, move",
+    "move_picture": "rules, state, move, scene",
+    "rule_book": "rules",
     "draw": "rules, state, scene",
     "clicks": "rules, state, move",
     "diagram": "rules, state",
@@ -140,8 +144,21 @@ class Game:
 
     @property
     def description(self) -> str:
-        """The rules in words: the file's docstring."""
-        return inspect.getdoc(self.module) or ""
+        """The rules in words: the file's docstring, unless it has a `rule_book`."""
+        return self._rule_book()[1]
+
+    @property
+    def title(self) -> str:
+        return self._rule_book()[0]
+
+    def _rule_book(self) -> tuple[str, str]:
+        write = self.hook("rule_book")
+        with self.blamed():
+            book = write(self.rules) if write else ("", "")
+        if not (isinstance(book, tuple) and len(book) == 2):
+            raise RulesError(f"{self.path or self.name}: rule_book must return a title and a text.")
+        title, text = str(book[0] or self.name.replace("_", " ").title()), inspect.cleandoc(str(book[1]))
+        return title, text or inspect.getdoc(self.module) or ""
 
     @property
     def seats(self) -> list[str]:

@@ -4,6 +4,7 @@ These take true positions. In a game with secrets they show only what `viewer` s
 one who sees everything. What concerns a move that is yet to be made is for its mover alone.
 """
 
+from collections import Counter
 from copy import deepcopy
 from typing import Any
 
@@ -60,6 +61,21 @@ def move_note(position: Position, move: int) -> str:
     return str(_ask(position.for_mover, "move_note", int(move)) or "") if game.hook("move_note") else ""
 
 
+def move_words(position: Position, move: int, hook: str) -> str:
+    """A move's `move_badge` or its `move_warning`, if the game has any."""
+    game = position.game
+    return str(_ask(position.for_mover, hook, int(move)) or "") if game.hook(hook) and move != game.swap_move else ""
+
+
+def move_picture(position: Position, move: int, viewer: int) -> Scene | None:
+    """The game's own drawing of what a move will do, if it has one. The board faces `viewer`."""
+    if not position.game.hook("move_picture") or move == position.game.swap_move:
+        return None
+    drawing = Scene(viewer=viewer)
+    _ask(position.for_mover, "move_picture", int(move), drawing)
+    return drawing
+
+
 def diagram(position: Position, viewer: int | None = SPECTATOR) -> str:
     """The position as plain text."""
     game, position = position.game, seen_by(position, viewer)
@@ -75,13 +91,15 @@ def move_name(before: Position, after: Position, viewer: int | None = SPECTATOR)
 def account(before: Position, after: Position, viewer: int | None = SPECTATOR) -> str:
     """What a move brought about that its name does not say.
 
-    That is the choices made with it, dice, cards drawn, secrets shown, and without a `draw` its events.
+    That is the choices made with it, dice, cards drawn, secrets shown, and its events.
     """
     game = before.game
     parts = _secret_news(before, after, viewer) if game.has_secrets else _luck(before, after)
-    parts += [] if game.hook("draw") or after.last_move == game.swap_move else events(before, after, viewer)
-    text = "; ".join(parts)
-    return text and f"{text[0].upper()}{text[1:]}."
+    happened = _events(before, after, viewer)
+    counts = Counter(name for name, sentence in happened if sentence is None)
+    text = "; ".join([*parts, *(name if count == 1 else f"{name} ({count} times)" for name, count in counts.items())])
+    sentences = [text and f"{text[0].upper()}{text[1:]}.", *(sentence for _, sentence in happened)]
+    return " ".join(dict.fromkeys(sentence for sentence in sentences if sentence))
 
 
 def _luck(before: Position, after: Position) -> list[str]:
@@ -136,13 +154,33 @@ def saw_move(player: int, after: Position, viewer: int | None) -> bool:
 
 
 def events(before: Position, after: Position, viewer: int | None = SPECTATOR) -> list[str]:
-    """What the game says happened in the move between two positions. Each counts for the player who moved."""
+    """The names of what the game says happened in the move between two positions. Each counts for its mover."""
+    return [name for name, _ in _events(before, after, viewer) if name]
+
+
+def _events(before: Position, after: Position, viewer: int | None) -> list[tuple[str, str | None]]:
     game, move = before.game, after.last_move
     if move == game.swap_move:
-        return ["swap"]
+        return [("swap", "The players exchange sides.")]
     if not (game.hook("events") and saw_move(before.to_move, after, viewer)):
         return []
-    return list(map(str, _ask(seen_by(before, viewer), "events", move, seen_by(after, viewer).fields) or ()))
+    return list(map(_worded, _ask(seen_by(before, viewer), "events", move, seen_by(after, viewer).fields) or ()))
+
+
+def _worded(said: Any) -> tuple[str, str | None]:
+    """An event or an ending is a name, or a name and a sentence."""
+    if isinstance(said, tuple) and len(said) == 2 and all(isinstance(part, str) for part in said):
+        return said[0], said[1]
+    return str(said), None
+
+
+def reason(position: Position, viewer: int | None = SPECTATOR) -> str:
+    """The game's own sentence on how it ended, if it has one. It knows nothing of the limit on moves."""
+    game = position.game
+    if position.timed_out and position.fields.ply >= game.spec.move_limit:
+        return f"The game reached its limit of {game.spec.move_limit:,} moves."
+    name, sentence = _worded(_ask(seen_by(position, viewer), "ending")) if game.hook("ending") else ("", "")
+    return (sentence or "") if name == "timeout" or not position.timed_out else ""
 
 
 def ending(position: Position, viewer: int | None = SPECTATOR) -> str:
@@ -150,7 +188,7 @@ def ending(position: Position, viewer: int | None = SPECTATOR) -> str:
     if position.timed_out:
         return "timeout"
     if position.game.hook("ending"):
-        return str(_ask(seen_by(position, viewer), "ending"))
+        return _worded(_ask(seen_by(position, viewer), "ending"))[0]
     game, returns = position.game, position.returns
     if game.players == 1 or (game.spec.scored and game.kind.payoff == "cooperative"):
         return "finished"

@@ -58,3 +58,8 @@ def play(rules: kit.Rules, state: kit.State, move: int, rng: kit.Rng) -> None:
 def stuck(rules: kit.Rules, state: kit.State) -> None:
     """End the game when state.player has no legal move."""
     kit.lose(state, state.player)
+
+
+def ending(rules: kit.Rules, state: kit.State) -> tuple[str, str]:
+    """How a game ended: a name, which the report counts, and a sentence for the players."""
+    return "over the limit", f"Every card of Player {state.player + 1} would take the total past {rules.limit}."

@@ -52,3 +52,8 @@ def play(rules: kit.Rules, state: kit.State, move: int, rng: kit.Rng) -> None:
 def stuck(rules: kit.Rules, state: kit.State) -> None:
     """End the game when state.player has no legal move."""
     kit.win(state, 1 - state.player)
+
+
+def ending(rules: kit.Rules, state: kit.State) -> tuple[str, str]:
+    """How a game ended: a name, which the report counts, and a sentence for the players."""
+    return "no room", f"Player {state.player + 1} has no room to place a stone."

@@ -17,7 +17,7 @@ from polyzero import kit
 from polyzero.games.bug import features
 from polyzero.games.bug.features import observe
 from polyzero.games.bug.rules import GROWTH, HUNGRY, PREY, Options, legal, play, stuck
-from polyzero.games.bug.view import diagram, draw, ending, events
+from polyzero.games.bug.view import SEATS, diagram, draw, ending, events
 
 __all__ = ["Options", "diagram", "draw", "ending", "events", "legal", "observe", "play", "setup", "stuck"]
 
@@ -38,7 +38,7 @@ def setup(options: Options) -> kit.Spec:
         features=(),
         planes=features.PLANES,
         numbers=features.NUMBERS,
-        seats=("Black", "White"),
+        seats=SEATS,
         chance=False,
         payoff="zero_sum",
     )

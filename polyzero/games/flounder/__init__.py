@@ -19,6 +19,7 @@ Flounder was proposed by cedricshock.
 from polyzero.games.flounder.drawing import clicks, draw
 from polyzero.games.flounder.features import observe
 from polyzero.games.flounder.options import Options, setup
+from polyzero.games.flounder.previews import move_picture
 from polyzero.games.flounder.rules import heuristic, legal, move_name, play, start, stuck
 from polyzero.games.flounder.words import diagram, ending, events, move_note
 
@@ -33,6 +34,7 @@ __all__ = [
     "legal",
     "move_name",
     "move_note",
+    "move_picture",
     "observe",
     "play",
     "setup",

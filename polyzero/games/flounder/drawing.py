@@ -11,6 +11,7 @@ from polyzero.games.flounder.words import far_ends, notes
 
 WIDTH, TURN = 0.74, math.sqrt(0.5)  # of a thread, and the radius of its turns
 WOOD, CLOTH, LINEN, INK, CHALK = "#8a5f3a", "#3b2f28", "#b3a58b", "#1f1915", "#fffaf0"
+GLOW = "#ffe45c"
 
 # By colour: its dye, and its mark's ink, points (0 for a disk), inner radius and turn in degrees.
 LOOKS = [
@@ -40,8 +41,6 @@ def draw(rules: kit.Rules, state: kit.State, scene: kit.Scene) -> None:
     _draw_bare_thread(rules, state, scene)
     for crossing, form in enumerate(state.forms):
         x, y = rules.left_lane[crossing] + 0.5, -rules.row[crossing]
-        if state.cleared[crossing]:
-            scene.polygon(_diamond(x, y, 1), fill="#ffe9a8", opacity=0.4)
         if rules.can_twist:
             scene.target(move_name(rules, state, rules.ends + crossing), _diamond(x, y, 0.72))
         if form == PLAIN:
@@ -52,8 +51,21 @@ def draw(rules: kit.Rules, state: kit.State, scene: kit.Scene) -> None:
             _draw_twist(scene, x, y, state.segments[left], state.segments[left ^ 1], form == KNOTTED)
     for end in range(rules.ends):
         _draw_end(scene, end, state.waiting[end])
+    draw_match(rules, scene, np.flatnonzero(state.cleared).tolist(), stroke_dasharray="0.02 0.2")
     scene.notes += notes(rules, state)
     scene.prompt = "Tug a loose end" + (", or twist a crossing" if rules.can_twist else "")
+
+
+def draw_match(rules: kit.Rules, scene: kit.Scene, crossings: list[int], **style: str) -> None:
+    """A bright line around these crossings."""
+    places = [(rules.left_lane[crossing] + 0.5, -rules.row[crossing]) for crossing in crossings]
+    sides = ""
+    for x, y in places:
+        for across, down in ((1, 1), (1, -1), (-1, 1), (-1, -1)):
+            if (x + across, y + down) not in places:
+                sides += f"M{x + across} {y}L{x} {y + down}"
+    for color, width in ((INK, 0.22), (GLOW, 0.13)) if sides else ():
+        scene.path(sides, stroke=color, stroke_width=width, stroke_linecap="round", decoration=True, **style)
 
 
 def _diamond(x: float, y: float, radius: float) -> list[tuple[float, float]]:
@@ -118,8 +130,11 @@ def _draw_end(scene: kit.Scene, end: int, waiting: int) -> None:
     scene.path(tail, stroke=INK, stroke_width=0.33)
     scene.path(tail, stroke=LINEN, stroke_width=0.26)
     rim = "#d8ccb2" if waiting in (BLACK, GOLD) else INK
-    scene.circle(end, 1.65, 0.38, fill=LOOKS[waiting][0], stroke=rim, stroke_width=0.04)
-    _draw_mark(scene, end, 1.65, waiting, 0.22)
+    if waiting == NOTHING:  # in the picture of a tug, whose new colour is not yet drawn
+        scene.text(end, 1.65, "?", 0.6, fill=CHALK, font_weight="bold")
+    else:
+        scene.circle(end, 1.65, 0.38, fill=LOOKS[waiting][0], stroke=rim, stroke_width=0.04)
+        _draw_mark(scene, end, 1.65, waiting, 0.22)
     scene.text(end, 2.36, str(end + 1), 0.4, fill=CHALK, font_weight="bold")
     scene.target(str(end + 1), [(end - 0.46, 1.1), (end + 0.46, 1.1), (end + 0.46, 2.64), (end - 0.46, 2.64)])
 

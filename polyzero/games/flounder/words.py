@@ -10,6 +10,7 @@ from polyzero.games.flounder.loom import (
     IS_GOLD,
     KNOTTED,
     NOTHING,
+    PENALTY,
     PLAIN,
     segment_under,
     trace_thread,
@@ -17,7 +18,8 @@ from polyzero.games.flounder.loom import (
 from polyzero.games.flounder.rules import preview, tug
 
 LETTERS = "abcdefghijkl#$."  # by colour
-NAMES = ("red", "blue", "green", "white", "purple", "orange", "teal", "pink", "brown", "lime", "grey", "sky")
+DYES = ("red", "blue", "green", "white", "purple", "orange", "teal", "pink", "brown", "lime", "grey", "sky")
+NAMES = (*DYES, "black", "gold")
 
 
 def far_ends(rules: kit.Rules, state: kit.State) -> list[int]:
@@ -74,27 +76,30 @@ def move_note(rules: kit.Rules, state: kit.State, move: int) -> str:
     return verb + (f", scores {score:g}" if score else "") + (f", loses {penalty}" if penalty else "")
 
 
-def events(rules: kit.Rules, before: kit.State, move: int, after: kit.State) -> list[str]:
+def events(rules: kit.Rules, before: kit.State, move: int, after: kit.State) -> list[tuple[str, str]]:
     crossing = move - rules.ends
     lost = tug(rules, before, move)[0] if crossing < 0 else NOTHING
     twisted = crossing >= 0 and before.forms[crossing] == PLAIN
-    happened = {
-        "twist": twisted,
-        "untwist": crossing >= 0 and not twisted,
-        "knot": twisted and (after.forms[crossing] == KNOTTED or after.cleared[crossing]),  # a bare twist cannot clear
-        "clear": after.chain > 0,
-        "chain": after.chain > 1,
-        "black cleared": (after.cleared & IS_BLACK).any(),
-        "gold cleared": (after.cleared & IS_GOLD).any(),
-        "black lost": lost == BLACK,
-        "gold lost": lost == GOLD,
-    }
-    return [name for name, did in happened.items() if did]
+    knotted = twisted and (after.forms[crossing] == KNOTTED or after.cleared[crossing])  # a bare twist cannot clear
+    happened = [
+        (twisted, "twist", ""),
+        (crossing >= 0 and not twisted, "untwist", ""),
+        (knotted, "knot", "The twist becomes a knot."),
+        (after.chain > 0, "clear", f"A match clears {np.count_nonzero(after.cleared)} crossings."),
+        (after.chain > 1, "chain", f"It was a chain of {after.chain}."),
+        ((after.cleared & IS_BLACK).any(), "black cleared", "Black doubles the score."),
+        ((after.cleared & IS_GOLD).any(), "gold cleared", "Gold multiplies the score by four."),
+        (lost == BLACK, "black lost", f"Black falls out, which costs {PENALTY[BLACK]}."),
+        (lost == GOLD, "gold lost", f"Gold falls out, which costs {PENALTY[GOLD]}."),
+    ]
+    return [(name, sentence) for did, name, sentence in happened if did]
 
 
-def ending(rules: kit.Rules, state: kit.State) -> str:
+def ending(rules: kit.Rules, state: kit.State) -> tuple[str, str]:
     if 0 < rules.points <= state.points:
-        return "points reached"
+        return "points reached", f"You have reached the goal of {rules.points:,} points."
     if 0 < rules.patches <= state.patches:
-        return "patches reached"
-    return "all knotted" if state.moves_left else "moves spent"
+        return "patches reached", "You have woven all the patches that were asked for."
+    if state.moves_left:
+        return "all knotted", "Knots hold every thread, so that no move is left to make."
+    return "moves spent", "Your moves are spent."

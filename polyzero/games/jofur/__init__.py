@@ -23,7 +23,7 @@ has. V drains points, and so actions, from enemies.
 from polyzero.games.jofur.actions import legal, play
 from polyzero.games.jofur.builder import heuristic
 from polyzero.games.jofur.material import standing
-from polyzero.games.jofur.notation import clicks, diagram, ending, events, move_name, move_note
+from polyzero.games.jofur.notation import clicks, diagram, ending, events, move_name, move_note, move_warning, rule_book
 from polyzero.games.jofur.observation import observe
 from polyzero.games.jofur.opening import Options, setup, start
 from polyzero.games.jofur.view import draw
@@ -39,8 +39,10 @@ __all__ = [
     "legal",
     "move_name",
     "move_note",
+    "move_warning",
     "observe",
     "play",
+    "rule_book",
     "setup",
     "standing",
     "start",

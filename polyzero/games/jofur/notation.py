@@ -8,7 +8,7 @@ from polyzero import kit
 from polyzero.games.jofur.actions import END, MOVE, SHIFT, decode, is_jump
 from polyzero.games.jofur.disks import FACE_DOWN, LEVELS, TEAM
 from polyzero.games.jofur.opening import SEATS
-from polyzero.games.jofur.powers import letters
+from polyzero.games.jofur.powers import POWERS, letters
 from polyzero.games.jofur.stacks import holds, is_team, points_of, powers_of, top_face, total_height
 
 
@@ -30,14 +30,46 @@ def move_note(rules: kit.Rules, state: kit.State, move: int) -> str:
     return "end the turn"
 
 
-def events(rules: kit.Rules, before: kit.State, move: int, after: kit.State) -> Iterator[str]:
+def move_warning(rules: kit.Rules, state: kit.State, move: int) -> str:
+    kind, source, target = decode(state, move)
+    if kind == MOVE and state.actions > 1 and is_jump(rules, state, source, target):
+        return f"A jump takes your whole turn, with all of its {state.actions} actions."
+    return ""
+
+
+def events(rules: kit.Rules, before: kit.State, move: int, after: kit.State) -> Iterator[tuple[str, str]]:
     """`takes G` when the mover's jofurs gain a power that none of them had."""
+    for face in np.flatnonzero(before.unseen != after.unseen).tolist():
+        yield "", f"Turns up a disk of level {rules.level[face]}, worth {rules.points[face]:+}."
     gained = _team_powers(rules, after, before.player) & ~_team_powers(rules, before, before.player)
-    return (f"takes {letter}" for letter in letters(gained))
+    for letter in letters(gained):
+        yield f"takes {letter}", f"Gains {letter}, which {POWERS[letter].effect}."
 
 
-def ending(rules: kit.Rules, state: kit.State) -> str:
-    return "three towers"
+def ending(rules: kit.Rules, state: kit.State) -> tuple[str, str]:
+    if state.timeout:
+        heights = ", ".join(f"{SEATS[player]} {total_height(state, player)}" for player in range(rules.players))
+        return "timeout", f"The rounds have run out, so the total height decides: {heights}."
+    return "three towers", f"All three of {SEATS[state.returns.argmax()]}'s jofurs are five disks high."
+
+
+def rule_book(rules: kit.Rules) -> tuple[str, str]:
+    return "War of Jofur", ""
+
+
+def stack_words(rules: kit.Rules, state: kit.State, cell: int) -> str:
+    """A stack from the bottom up, as in `1 (+1, R), 2 (Red's), 4 (face down)`."""
+    disks = []
+    for level in range(1, LEVELS + 1):
+        face = state.faces[cell, level - 1]
+        if face == FACE_DOWN:
+            disks.append(f"{level} (face down)")
+        elif is_team(face):
+            disks.append(f"{level} ({SEATS[face - TEAM]}'s, +1)")
+        elif holds(state, cell, level):
+            power = letters(rules.power[face])
+            disks.append(f"{level} ({rules.points[face]:+}{power and ', ' + power})")
+    return f"{rules.board.names[cell]}, from the bottom: level {', '.join(disks)}"
 
 
 def diagram(rules: kit.Rules, state: kit.State) -> str:

@@ -19,14 +19,14 @@ def draw(rules: kit.Rules, state: kit.State, scene: kit.Scene) -> None:
             scene.cell(board, cell, fill="#cfc6b2")
             scene.stone(board, cell, 0, fill="#69707a")
         else:
-            scene.cell(board, cell, fill=TINTS[size - 1] if size <= len(TINTS) else OPEN_LAND)
-            scene.text(x, y + 0.24, board.names[cell], 0.2, opacity=0.6)
+            scene.cell(board, cell, fill=TINTS[size - 1] if size <= len(TINTS) else OPEN_LAND, decoration=True)
+            scene.text(x, y + 0.24, board.names[cell], 0.2, opacity=0.6, decoration=True)
     for region in groups_of(board, state.sizes, state.sizes != STONE):
-        draw_outline(scene, board, region, stroke="#6f5f3f", stroke_width=0.05)
+        draw_outline(scene, board, region, stroke="#6f5f3f", stroke_width=0.05, decoration=True)
         centres = board.centres[region]
         x, y = centres[np.linalg.norm(centres - centres.mean(axis=0), axis=1).argmin()]
-        scene.text(x, y - 0.08, str(len(region)), 0.36, font_weight="bold")
-    draw_outline(scene, board, np.flatnonzero(state.record_cells), stroke=ALARM)
+        scene.text(x, y - 0.08, str(len(region)), 0.36, font_weight="bold", decoration=True)
+    draw_outline(scene, board, np.flatnonzero(state.record_cells), stroke=ALARM, decoration=True)
     scene.notes += _standings(state)
     scene.prompt = f"Place a stone: leave two regions of one shape and size {state.record + 1} or more"
 
@@ -41,14 +41,17 @@ def _standings(state: kit.State) -> list[tuple[str, str]]:
     return [("Record", record), ("Moves left if it stands", str(max(0, moves_left(empty_cells(state), state.record))))]
 
 
-def events(rules: kit.Rules, before: kit.State, move: int, after: kit.State) -> list[str]:
+def events(rules: kit.Rules, before: kit.State, move: int, after: kit.State) -> list[tuple[str, str]]:
     if after.record == before.record:
         return []
     how = (
         "raises own record" if before.holds[before.player] else "takes the record" if before.record else "first record"
     )
-    return [how, f"record of {after.record}" if after.record < 5 else "record of 5 or more"]
+    pair = f"Leaves two regions of {after.record} with one shape, and holds the record."
+    return [(how, pair), (f"record of {after.record}" if after.record < 5 else "record of 5 or more", "")]
 
 
-def ending(rules: kit.Rules, state: kit.State) -> str:
-    return "record" if state.record else "no pair"
+def ending(rules: kit.Rules, state: kit.State) -> tuple[str, str]:
+    if not state.record:
+        return "no pair", "The board is filled, and nobody has left two regions of one shape."
+    return "record", f"Too few cells are empty to beat Player {state.holds.argmax() + 1}'s record of {state.record}."

@@ -19,9 +19,9 @@ from polyzero.games.reflexive_chess.features import heuristic, observe, standing
 from polyzero.games.reflexive_chess.fen_format import fen
 from polyzero.games.reflexive_chess.pgn_format import pgn
 from polyzero.games.reflexive_chess.reading import moves_meant, written_lines
-from polyzero.games.reflexive_chess.rules import Options, ending, legal, play, setup, start, stuck
+from polyzero.games.reflexive_chess.rules import Options, legal, play, setup, start, stuck
 from polyzero.games.reflexive_chess.view import clicks, diagram, draw
-from polyzero.games.reflexive_chess.words import events, move_name, move_note
+from polyzero.games.reflexive_chess.words import ending, events, move_badge, move_name, move_note, move_warning
 
 __all__ = [
     "Options",
@@ -33,8 +33,10 @@ __all__ = [
     "fen",
     "heuristic",
     "legal",
+    "move_badge",
     "move_name",
     "move_note",
+    "move_warning",
     "moves_meant",
     "observe",
     "pgn",

@@ -138,11 +138,3 @@ def _hash(state: kit.State) -> int:
 @kit.inlined
 def _mixed(word: np.uint64) -> np.uint64:
     return (word ^ (word >> _HALF)) * _MULTIPLIER
-
-
-def ending(rules: kit.Rules, state: kit.State) -> str:
-    if not can_move(state):
-        return "checkmate" if in_check(state, state.player) else "stalemate"
-    if lacks_material(state):
-        return "insufficient material"
-    return "fifty moves" if state.quiet_plies >= QUIET_PLIES else "repetition"

@@ -40,7 +40,7 @@ def draw(rules: kit.Rules, state: kit.State, scene: kit.Scene) -> None:
     if in_check(state, state.player):
         x, y = grid.centres[king_of(state, state.player)]
         for radius in (0.49, 0.43, 0.36):
-            scene.circle(x, y, radius, fill=CHECK, opacity=0.45)
+            scene.circle(x, y, radius, fill=CHECK, opacity=0.45, decoration=True)
         scene.prompt = "Get out of check"
     else:
         scene.prompt = "Move a piece, or break a rule" if state.breaks_left[state.player] else "Move a piece"
@@ -48,6 +48,8 @@ def draw(rules: kit.Rules, state: kit.State, scene: kit.Scene) -> None:
         if (kind := kind_on(state, BIT[square])) != NONE:
             _draw_piece(scene, kind, WHITE if state.colours[WHITE] & BIT[square] else BLACK, x, y)
             _draw_gains(scene, state.movements[kind] & ~USUAL[kind], x, y)
+            if state.movements[kind] != USUAL[kind]:
+                scene.tips[grid.names[square]] = f"This {NAMES[kind]} moves as {_movements(state, kind)}."
     scene.notes += _notes(state)
 
 
@@ -69,11 +71,11 @@ def _draw_piece(scene: kit.Scene, kind: int, player: int, x: float, y: float) ->
 
 
 def _draw_gains(scene: kit.Scene, gained: int, x: float, y: float) -> None:
-    """A badge for each movement that the piece's type has gained, down the right edge of its square."""
+    """A badge for each movement that the piece's type has gained, down the edges of its square."""
     for index, movement in enumerate(members(gained)):
-        centre = x + 0.355, y - 0.355 + 0.237 * index
-        scene.circle(*centre, 0.125, fill=GAINED, stroke=BODY[WHITE], stroke_width=0.02)
-        scene.text(*centre, LETTERS[movement].upper(), 0.17, fill=BODY[WHITE], font_weight="bold")
+        centre = x + 0.34 - 0.68 * (index // 3), y - 0.34 + 0.32 * (index % 3)
+        scene.circle(*centre, 0.16, fill=GAINED, stroke=BODY[WHITE], stroke_width=0.02, decoration=True)
+        scene.text(*centre, LETTERS[movement].upper(), 0.24, fill=BODY[WHITE], font_weight="bold", decoration=True)
 
 
 @cache
@@ -89,9 +91,13 @@ def _notes(board: Board) -> list[tuple[str, str]]:
     left = ["unlimited" if count == UNLIMITED else str(count) for count in board.breaks_left]
     notes = [(f"{colour}'s breaks", count) for colour, count in zip(COLOURS, left, strict=True)]
     for kind in (PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING):
-        movements = members(USUAL[kind]) + members(board.movements[kind] & ~USUAL[kind])
-        notes.append((f"{NAMES[kind].capitalize()}s move as", " + ".join(NAMES[movement] for movement in movements)))
+        notes.append((f"{NAMES[kind].capitalize()}s move as", _movements(board, kind)))
     return notes
+
+
+def _movements(board: Board, kind: int) -> str:
+    movements = members(USUAL[kind]) + members(board.movements[kind] & ~USUAL[kind])
+    return " + ".join(NAMES[movement] for movement in movements)
 
 
 def clicks(rules: kit.Rules, state: kit.State, move: int) -> tuple[str, str]:

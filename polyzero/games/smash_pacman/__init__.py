@@ -16,7 +16,7 @@ from polyzero.games.smash_pacman.drawing import clicks, draw
 from polyzero.games.smash_pacman.features import observe
 from polyzero.games.smash_pacman.options import Options, setup
 from polyzero.games.smash_pacman.rules import heuristic, legal, move_name, play, start
-from polyzero.games.smash_pacman.words import diagram, ending, events
+from polyzero.games.smash_pacman.words import diagram, ending, events, rule_book
 
 __all__ = [
     "Options",
@@ -30,6 +30,7 @@ __all__ = [
     "move_name",
     "observe",
     "play",
+    "rule_book",
     "setup",
     "start",
 ]

@@ -34,7 +34,7 @@ def draw(rules: kit.Rules, state: kit.State, scene: kit.Scene) -> None:
         corners = [(x - 0.5, y - 0.5), (x + 0.5, y - 0.5), (x + 0.5, y + 0.5), (x - 0.5, y + 0.5)]
         scene.target(_cell_name(rules, cell), corners)
     scene.notes += notes(rules, state)
-    scene.prompt = "Step with the arrow keys" + (". Walk into a brick wall to smash it" if rules.smash else "")
+    scene.prompt = "Take a step" + (". Walk into a brick wall to smash it" if rules.smash else "")
 
 
 def _draw_tile(scene: kit.Scene, x: float, y: float, tile: int, smashed: bool) -> None:

@@ -29,15 +29,25 @@ def diagram(rules: kit.Rules, state: kit.State) -> str:
     return "\n".join([*rows, *(f"{label}: {value}" for label, value in notes(rules, state))])
 
 
-def events(rules: kit.Rules, before: kit.State, move: int, after: kit.State) -> list[str]:
-    counts = {
-        "wall smashed": move >= SMASH,
-        "power pellet": before.tiles[before.cell + rules.offsets[move % 4]] == POWER,
-        "ghost eaten": after.ghosts_eaten - before.ghosts_eaten,
-        "life lost": before.lives - after.lives,
-    }
-    return [name for name, count in counts.items() for _ in range(int(count))]
+def events(rules: kit.Rules, before: kit.State, move: int, after: kit.State) -> list[tuple[str, str]]:
+    eaten, powered = after.ghosts_eaten - before.ghosts_eaten, before.cell + rules.offsets[move % 4]
+    lives = f"{after.lives or 'No'} {'life is' if after.lives == 1 else 'lives are'} left."
+    happened = [
+        (move >= SMASH, "wall smashed", "You smash a wall."),
+        (before.tiles[powered] == POWER, "power pellet", "A power pellet frightens the ghosts."),
+        (eaten, "ghost eaten", "You eat a ghost." if eaten == 1 else f"You eat {eaten} ghosts."),
+        (before.lives - after.lives, "life lost", f"A ghost catches you! {lives}"),
+    ]
+    return [(name, sentence) for count, name, sentence in happened for _ in range(int(count))]
 
 
-def ending(rules: kit.Rules, state: kit.State) -> str:
-    return "caught" if not state.lives else "steps spent" if state.pellets else "maze cleared"
+def ending(rules: kit.Rules, state: kit.State) -> tuple[str, str]:
+    if not state.lives:
+        return "caught", "A ghost has taken your last life."
+    if state.pellets:
+        return "steps spent", "Your steps have run out."
+    return "maze cleared", "You have eaten every pellet."
+
+
+def rule_book(rules: kit.Rules) -> tuple[str, str]:
+    return "Wall-Smashing Pac-Man", ""
