@@ -120,6 +120,16 @@ def _listed(pile: np.ndarray) -> str:
     return " ".join(map(str, np.flatnonzero(pile))) or "none"
 
 
-def events(rules: kit.Rules, before: kit.State, move: int, after: kit.State) -> list[str]:
+def events(rules: kit.Rules, before: kit.State, move: int, after: kit.State) -> list[tuple[str, str]]:
     card = rules.moves.index[move]
-    return ["bids above the prize" if card > before.prize else "bids below the prize"] if card != before.prize else []
+    found = [(f"bids {'above' if card > before.prize else 'below'} the prize", "")] if card != before.prize else []
+    gains = after.points - before.points
+    found += [("", f"Player {player + 1} gains {gain}.") for player, gain in enumerate(gains) if gain]
+    if after.prize != before.prize and not gains.any():
+        found.append(("", f"The highest bids are equal, so nobody gets the {before.prize}."))
+    return found
+
+
+def ending(rules: kit.Rules, state: kit.State) -> tuple[str, str]:
+    points = " to ".join(map(str, sorted(state.points.tolist(), reverse=True)))
+    return "win" if state.returns.any() else "draw", f"The last prize is gone, and the points stand at {points}."

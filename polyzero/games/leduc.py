@@ -171,12 +171,25 @@ def diagram(rules: kit.Rules, state: kit.State) -> str:
     return "\n".join([f"Board [{face(state.board) or ' '}], pot {state.stake.sum()}", *seats])
 
 
-def events(rules: kit.Rules, before: kit.State, move: int, after: kit.State) -> list[str]:
-    found = [("folds", "calls" if to_call(before) else "checks", "raises again" if before.raises else "raises")[move]]
+def events(rules: kit.Rules, before: kit.State, move: int, after: kit.State) -> list[tuple[str, str]]:
+    name = ("folds", "calls" if to_call(before) else "checks", "raises again" if before.raises else "raises")[move]
+    paid = after.stake.sum() - before.stake.sum()
+    found = [(name, "" if move == FOLD else f"That puts {paid} more in the pot." if paid else "That is a check.")]
     if move == RAISE and before.card[before.player] != kit.HIDDEN and not strength(before, before.player):
-        found.append("bluffs with a jack")
-    return found
+        found.append(("bluffs with a jack", ""))
+    return [*found, ("", f"The board shows {face(after.board)}.")] if after.board != before.board else found
 
 
-def ending(rules: kit.Rules, state: kit.State) -> str:
-    return "fold" if to_call(state) else "showdown"
+def ending(rules: kit.Rules, state: kit.State) -> tuple[str, str]:
+    if to_call(state):
+        return "fold", f"Player {state.player + 1} has folded, and loses their stake."
+    if not state.returns.any():
+        return "showdown", "The cards are of one rank, so the pot is split."
+    winner = int(state.returns.argmax())
+    best, other = face(state.card[winner]), face(state.card[1 - winner])
+    how = "pairs the board, and beats" if has_pair(state, winner) else "is higher than"
+    return "showdown", f"Player {winner + 1}'s {best} {how} the {other}."
+
+
+def rule_book(rules: kit.Rules) -> tuple[str, str]:
+    return "Leduc Poker", ""

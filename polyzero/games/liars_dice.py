@@ -139,12 +139,21 @@ def diagram(rules: kit.Rules, state: kit.State) -> str:
     return "\n".join(lines)
 
 
-def events(rules: kit.Rules, before: kit.State, move: int, after: kit.State) -> list[str]:
+def events(rules: kit.Rules, before: kit.State, move: int, after: kit.State) -> list[tuple[str, str]]:
     if move == rules.liar:
-        return ["calls a lie" if after.returns[before.player] > 0 else "calls a true bid"]
+        return [("calls a lie" if after.returns[before.player] > 0 else "calls a true bid", "")]
     own = before.dice[before.player]
-    return ["bids a face not held"] if kit.HIDDEN not in own and not matches(rules, own, claim(rules, move)[1]) else []
+    bluffs = kit.HIDDEN not in own and not matches(rules, own, claim(rules, move)[1])
+    return [("bids a face not held", "")] if bluffs else []
 
 
-def ending(rules: kit.Rules, state: kit.State) -> str:
-    return "a lie" if state.returns[state.player] > 0 else "a true bid"
+def ending(rules: kit.Rules, state: kit.State) -> tuple[str, str]:
+    quantity, face = claim(rules, state.bid - 1)
+    found = sum(matches(rules, dice, face) for dice in state.dice)
+    verdict = "a lie" if found < quantity else "a true bid"
+    count = f"{found or 'no'} {'die counts' if found <= 1 else 'dice count'} as a {face}"
+    return verdict, f"Player {bidder(rules, state) + 1}'s {quantity}-{face} was {verdict}: {count}."
+
+
+def rule_book(rules: kit.Rules) -> tuple[str, str]:
+    return "Liar's Dice", ""

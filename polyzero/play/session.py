@@ -10,6 +10,14 @@ from polyzero.runtime.game import Game
 from polyzero.runtime.position import Position
 
 
+class UnplayableError(UserError):
+    """A game cannot be replayed beyond its first `playable` moves."""
+
+    def __init__(self, message: str, playable: int) -> None:
+        super().__init__(message)
+        self.playable = playable
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Session:
     """Sessions never change, so a move that is refused leaves nothing half done."""
@@ -53,7 +61,7 @@ class Session:
             try:
                 session = session.play(name)
             except UserError as error:
-                raise UserError(f"move {number}: {error}") from None
+                raise UnplayableError(f"move {number}: {error}", number - 1) from None
         return session
 
     def undone(self, people: Collection[int]) -> "Session":
@@ -113,7 +121,7 @@ def outcome(position: Position) -> str:
     return f"{' and '.join(winners)} {'wins' if position.returns.count(max(returns)) == 1 else 'win'}{score}"
 
 
-def ending(position: Position) -> str:
+def ending(position: Position, viewer: int | None = views.SPECTATOR) -> str:
     """Why a finished game ended, such as `checkmate`, if that says more than its outcome."""
-    reason = views.ending(position)
+    reason = views.ending(position, viewer)
     return "" if reason in ("win", "loss", "draw", "finished") else reason

@@ -63,3 +63,8 @@ def events(rules: kit.Rules, before: kit.State, move: int, after: kit.State) -> 
         yield "banks the pot"
     elif after.pot == 0:
         yield "loses the pot" if before.pot else "loses the turn"
+
+
+def ending(rules: kit.Rules, state: kit.State) -> tuple[str, str]:
+    """How a game ended: a name, which the report counts, and a sentence for the players."""
+    return "win", f"Player {state.player + 1} has reached the goal of {rules.goal}."

@@ -72,3 +72,9 @@ def play(rules: kit.Rules, state: kit.State, move: int, rng: kit.Rng) -> None:
 
 def following(card: int) -> int:
     return card % len(CARDS) + 1
+
+
+def ending(rules: kit.Rules, state: kit.State) -> tuple[str, str]:
+    """How a game ended: a name, which the report counts, and a sentence for the players."""
+    verdict = "a lie" if state.returns[state.player] > 0 else "the truth"
+    return verdict, f"Player {state.player + 1} doubted the last card, and it was {verdict}."

@@ -7,6 +7,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from polyzero.bots import locate
 from polyzero.network.bot_file import BotInfo
+from polyzero.play.web import deals
 from polyzero.runtime.identity import GameId
 
 OWN_GAME = '''
@@ -28,6 +29,11 @@ def play(rules, state, move, rng):
 def stuck(rules, state):
     kit.win(state, 1 - state.player)
 '''
+
+
+@pytest.fixture(autouse=True)
+def own_deals(tmp_path, monkeypatch):
+    monkeypatch.setattr(deals, "cache_folder", lambda: tmp_path)
 
 
 @pytest.fixture(scope="session")

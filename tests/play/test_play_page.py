@@ -1,18 +1,25 @@
-"""The page in a real browser, against `polyzero play` in a process of its own."""
+"""The page in a real browser, against `polyzero play` in a process of its own, or its server in a thread."""
 
 import json
 import os
 import shutil
 import subprocess
 import sys
+import threading
 from importlib.resources import files
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from polyzero import load_game
+from polyzero.bots.specs import PlayerSpec
+from polyzero.play.levels import DEFAULT
+from polyzero.play.web.lobby import Lobby
+from polyzero.play.web.server import Server
 from polyzero.runtime.catalog import built_in
 
 COMPILE_MS = 300_000
+DICE = files("polyzero.starters") / "dice.py"
 
 
 @pytest.fixture(scope="module")
@@ -65,6 +72,53 @@ def page(new_tab):
     return new_tab()
 
 
+@pytest.fixture
+def serve():
+    """Starts a server for one game, in place of the last and at its address."""
+    running = []
+
+    def stop():
+        server, thread = running.pop()
+        server.stop()
+        thread.join()
+        return int(server.url.strip("/").rpartition(":")[2])
+
+    def run(game, *seats):
+        lobby = Lobby(load_game(game), PlayerSpec.parse("bot", "random"), DEFAULT, seats, 1)
+        server = Server(lobby, stop() if running else 0)
+        running.append((server, threading.Thread(target=server.run, kwargs={"browser": False})))
+        running[0][1].start()
+        return server.url
+
+    yield run
+    stop()
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens an address in a browser that has kept nothing."""
+    pages, faults = [], []
+
+    def open_page(address, **device):
+        pages.append(page := browser.new_page(reduced_motion="reduce", **device))
+        page.set_default_timeout(COMPILE_MS)
+        page.on("pageerror", faults.append)
+        page.goto(address)
+        page.locator("#evaluate").evaluate("box => box.checked = false")
+        reach(page, 0)
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert not faults
+
+
+@pytest.fixture
+def phone(visit, url):
+    return visit(url, viewport={"width": 375, "height": 667}, has_touch=True, is_mobile=True)
+
+
 def start(page, game, opponent="", **options):
     page.click("#home")
     page.click(f".game[value={game}]")
@@ -100,18 +154,22 @@ def test_every_game_is_played_by_clicks_on_a_phone(page, game):
     page.set_viewport_size({"width": 375, "height": 700})
     start(page, game)
     for count in (1, 2):
-        assert page.locator(".marks .legal").count()
+        if page.get_attribute("#table", "data-turn") == "passing":
+            page.click("#reveal")
+        page.locator(".marks .legal").first.wait_for(state="attached")
         while page.get_attribute("#table", "data-moves") != str(count):
-            choices = page.locator("#choices:visible button")
+            choices = page.locator("#choices:visible button, #confirm-play:visible")
             (choices if choices.count() else page.locator(".target.open")).first.click()
             page.locator(f'#table[data-moves="{count}"], #table:not([aria-busy=true]) .selected').first.wait_for()
-    assert len(moves_shown(page)) == 2 and page.locator(".marks .last").count()
+    assert len(moves_shown(page)) == 2
+    assert page.locator(".marks .last").count() or load_game(game).has_secrets
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
 
 def test_a_users_own_game_gets_a_board_and_is_played_to_its_end(page):
     play(page, "a1", "a2", "b1", "b2", "b3", "c1", "c2")
     expect(page.locator("#turn")).to_have_text("Player 1 wins")
+    expect(page.locator("#prompt")).to_have_text("The game ended with Player 1's move c2, after 7 moves.")
     page.click("#show-rules")
     expect(page.locator("#rules-text")).to_contain_text("Take <b>cells</b>.")
 
@@ -154,11 +212,15 @@ def test_a_break_is_marked_apart_and_a_promotion_gets_a_chooser(page):
     start(page, "reflexive_chess", fen="7k/P7/8/8/8/8/4P3/4K3 w - - 0 1")
     page.click('[data-target="e2"]')
     assert page.locator(".legal.special").count() and page.locator(".legal:not(.special)").count() == 2
+    assert "+rook" in page.locator(".badge").all_text_contents()
     page.hover('[data-target="e5"]')
     expect(page.locator("#caption")).to_have_text("e2e5 (break: pawns gain the rook's move)")
+    page.click('[data-target="e5"]')
+    expect(page.locator("#caption")).to_contain_text("This spends")
+    page.click("#confirm-cancel")
     page.click('[data-target="a7"]')
     page.click('[data-target="a8"]')
-    page.click("#choices [value=a7a8n]")
+    page.locator("#choices button", has_text="Knight").first.click()
     reach(page, 1)
     assert moves_shown(page) == ["a7a8n"]
 
@@ -251,26 +313,113 @@ def test_a_long_game_of_moves_is_loaded_and_shows_those_near_the_cursor(page, tm
     assert moves_shown(page) == ["g1f3", "g8f6", "f3g1", "f6g8"] * 250
 
 
-def test_a_die_is_rolled_by_clicking_it_and_the_page_says_what_happened(browser):
-    starter = files("polyzero.starters") / "dice.py"
-    command = [
-        sys.executable,
-        "-m",
-        "polyzero",
-        "play",
-        starter,
-        "seats=[human,human,human]",
-        "browser=false",
-        "seed=1",
-    ]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server, browser.new_page() as page:
-        try:
-            page.set_default_timeout(COMPILE_MS)
-            page.goto(server.stdout.readline().strip())
-            reach(page, 0)
-            play(page, "@die")
-            expect(page.locator("#told li")).to_have_text(["Player 1 plays roll. The die shows 3."])
-            expect(page.locator("#buttons button")).to_have_text(["roll", "hold"])
-            assert page.locator('#board circle[fill="#29251f"]').count() == 3  # its pips
-        finally:
-            server.terminate()
+def test_a_die_is_rolled_by_clicking_it_or_twice_by_its_button_and_the_page_says_what_happened(serve, visit):
+    page = visit(serve(DICE, None, None, None))
+    place = page.locator("#buttons [value=roll]").bounding_box()
+    play(page, "@die")
+    expect(page.locator("#told li")).to_have_text(["Player 1 plays roll. The die shows 3."])
+    expect(page.locator("#buttons button")).to_have_text(["roll", "hold"])
+    assert page.locator('#board circle[fill="#29251f"]').count() == 3  # its pips
+    assert page.locator("#buttons [value=roll]").bounding_box() == place
+    page.click("#undo")
+    reach(page, 0)
+    page.dblclick("#buttons [value=roll]")
+    reach(page, 2)
+    assert moves_shown(page) == ["roll", "roll"]
+
+
+def test_a_first_tap_shows_a_meal_and_a_second_makes_it_and_leaves_its_marks(phone):
+    start(phone, "carnivores")
+    phone.set_input_files("#file", {"name": "game.txt", "mimeType": "text/plain", "buffer": b"e5 e6 a1"})
+    reach(phone, 3)
+    phone.tap('[data-target="e7"]')
+    meal = "Makes a pair, which eats the single on e5."
+    expect(phone.locator("#foresight")).to_have_text(meal)
+    assert phone.locator(".next ~ .cross").count() == 1 and len(moves_shown(phone)) == 3
+    phone.tap('[data-target="e7"]')
+    reach(phone, 4)
+    expect(phone.locator("#told li").first).to_have_text(f"White plays e7. {meal}")
+    cross = phone.locator(".history .cross").bounding_box()
+    phone.locator(".history .ghost circle").first.wait_for()
+    cell = phone.locator('[data-target="e5"]').bounding_box()
+    assert 0 < cross["x"] - cell["x"] < cell["width"] and 0 < cross["y"] - cell["y"] < cell["height"]
+    for part in ("#board", "#back"):
+        expect(phone.locator(part)).to_be_in_viewport(ratio=1)
+
+
+def test_a_phone_steers_by_swipes_and_by_buttons(phone):
+    start(phone, "smash_pacman")
+    phone.tap("#pad [value=ArrowLeft]")
+    for event, x in (("pointerdown", 100), ("pointerup", 200)):
+        phone.dispatch_event("#board", event, {"clientX": x, "clientY": 200, "pointerType": "touch"})
+    reach(phone, 2)
+    assert moves_shown(phone) == ["left", "right"]
+
+
+def test_nothing_is_lost_to_a_double_click_undo_another_line_a_new_game_or_back(page):
+    start(page, "connect_four")
+    page.dblclick('[data-target="4"]', delay=80)
+    play(page, "3", "2")
+    page.click("#back")
+    reach(page, 2)
+    page.click("#undo")
+    reach(page, 1)
+    assert moves_shown(page) == ["4", "3", "2"]
+    play(page, "7")
+    page.click("#news >> text=Go back to it")
+    reach(page, 3)
+    page.go_back()
+    page.locator("#chooser").wait_for()
+    page.go_forward()
+    page.click("#new-game")
+    page.click("#start")
+    reach(page, 0)
+    page.click("#home")
+    page.click("#kept summary")
+    page.click("#kept button:has-text('Connect Four'):has-text('3 moves') >> nth=0")
+    reach(page, 3)
+    assert moves_shown(page) == ["4", "3", "2"]
+
+
+def test_a_game_goes_on_through_a_lost_request_a_restart_and_a_save(serve, visit):
+    page = visit(serve("tic_tac_toe", None, DEFAULT))
+    page.route("**/api/move", lambda route: route.abort(), times=1)
+    page.click('[data-target="b2"]')
+    reach(page, 2)
+    serve("tic_tac_toe", None, DEFAULT)
+    page.reload()
+    reach(page, 2)
+    with page.expect_download() as download:
+        page.click("#save")
+    page.click("#undo")
+    reach(page, 0)
+    page.set_input_files("#file", download.value.path())
+    reach(page, 2)
+    page.locator(".target.open").first.click()
+    reach(page, 4)
+
+
+def test_an_edit_of_the_games_file_applies_with_a_notice(serve, visit, tmp_path):
+    path = tmp_path / "pig.py"
+    path.write_text(DICE.read_text())
+    page = visit(serve(path, None, None, None))
+    play(page, "@die", "@die")
+    path.write_text(DICE.read_text().replace("goal: int = 30", "goal: int = 3"))
+    page.click("#buttons [value=hold]")
+    expect(page.locator("#prompt")).to_have_text("Player 1 has reached the goal of 3.", timeout=COMPILE_MS)
+    expect(page.locator("#news")).to_contain_text("new rules now apply. Move 2 can no longer be played")
+
+
+def test_two_people_with_secrets_pass_the_device(serve, visit):
+    def cards():
+        return [text for text in page.locator("#board text").all_text_contents() if text[1:] in ("♠", "♥")]
+
+    page, seen = visit(serve("leduc", None, None)), []
+    for player in (1, 2):
+        expect(page.locator("#pass-to")).to_have_text(f"Pass the device to Player {player}")
+        assert not cards()
+        page.click("#reveal")
+        page.locator("#table[data-turn=person]").wait_for()
+        seen += cards()
+        play(page, "raise")
+    assert len(seen) == len(set(seen)) == 2

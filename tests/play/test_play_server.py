@@ -109,8 +109,20 @@ def test_a_record_comes_back_with_its_options_and_a_seed_too_large_for_javascrip
 def test_mangled_requests_get_an_answer_or_a_short_message(client):
     junk = [None, True, -1, 1e308, 10**30, "", "9" * 5000, "\ud800", "\0", [], [[]], [1], ["x"], {}, {"k": []}]
     junk += [{"width": 10**9}, {"k": float("nan")}, {"swap": "x"}, {"\ud800": 1}, "9" * 20]
-    whole, pick = {**GAME, "level": "beginner", "players": ["a", "b"], "record": "{}"}, random.Random(0)
-    for question in ("picture", "setup", "frame", "move", "hint", "evaluation", "save", "load", "other"):
+    whole, pick = {**GAME, "level": "beginner", "players": ["a", "b"], "record": "{}", "move": "a1"}, random.Random(0)
+    for question in (
+        "picture",
+        "setup",
+        "deal",
+        "frame",
+        "preview",
+        "move",
+        "hint",
+        "evaluation",
+        "save",
+        "load",
+        "other",
+    ):
         for key in whole:
             for value in junk if question == "frame" else pick.sample(junk, 2):
                 answer = ask(client, question, **{**whole, key: value})

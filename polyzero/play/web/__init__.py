@@ -1,1 +1,1 @@
-"""The play page. The page holds the game so far and sends it with each request, so the server keeps only caches."""
+"""The play page. It holds the game so far and sends it with each request, unless the game has secrets."""

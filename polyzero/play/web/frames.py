@@ -1,6 +1,7 @@
-"""Positions and advice as the JSON that the page draws."""
+"""Positions, previews and advice as the JSON that the page draws. Each holds only what its viewer may see."""
 
 import math
+from itertools import pairwise
 from typing import Any
 
 from polyzero.bots.players import Analysis
@@ -10,8 +11,8 @@ from polyzero.runtime import views
 from polyzero.runtime.panel import PANEL_MARK
 from polyzero.runtime.position import Position
 
-_MOST_MARKED = 8  # moves of the last turn
-_MOST_TOLD = 5
+_MOST_MARKED = 16  # moves of the last turn
+_MOST_RECENT, _MOST_TOLD = 12, 5
 
 
 def picture(scene: Scene) -> dict[str, Any]:
@@ -20,29 +21,40 @@ def picture(scene: Scene) -> dict[str, Any]:
 
 
 def frame(session: Session, viewer: int) -> dict[str, Any]:
-    position, scene, kind = session.position, views.scene(session.position, viewer), session.game.kind
-    rivals = session.game.rivals
+    position, game, scene = session.position, session.game, views.scene(session.position, viewer)
+    kind, rivals, finished = game.kind, game.rivals, position.finished
     return {
         "picture": picture(scene),
-        "diagram": "" if scene.shapes else views.diagram(position),
+        "diagram": "" if scene.shapes else views.diagram(position, viewer),
         "targets": scene.targets,
+        "tips": {target: str(tip) for target, tip in scene.tips.items()},
         "notes": [[str(label), str(value)] for label, value in scene.notes],
+        "legend": [[str(sign), str(meaning)] for sign, meaning in scene.legend],
         "keys": scene.keys,
-        "prompt": "" if position.finished else scene.prompt,
-        "legal": [_move(position, move, scene) for move in position.legal],
-        "last": _last_turn(session, scene),
-        "told": _told(session),
-        "movers": [earlier.to_move for earlier in session.positions[:-1]],
-        "mover": None if position.finished else position.to_move,
+        "prompt": "" if finished else scene.prompt,
+        "legal": _legal(position, scene) if position.view(viewer).legal else [],
+        "pictured": bool(game.hook("move_picture")),
+        **_history(session, scene, viewer),
+        "mover": None if finished else position.to_move,
         "sides": sides(position),
         "teams": [team._asdict() for team in rivals.teams] if rivals.are_teams else None,
-        "scored": position.game.spec.scored,
+        "scored": game.spec.scored,
         "payoff": kind.payoff,
         "bounds": [bound if math.isfinite(bound) else None for bound in (kind.least_return, kind.most_return)],
         "returns": position.returns,
-        "outcome": outcome(position) if position.finished else None,
-        "ending": ending(position) if position.finished else None,
+        "outcome": outcome(position) if finished else None,
+        "ending": ending(position, viewer) if finished else None,
+        "reason": views.reason(position, viewer) if finished else None,
     }
+
+
+def preview(position: Position, move: int, viewer: int) -> dict[str, Any]:
+    """The game's own `picture` of a move with its `words`, and what comes `after` it if no chance or secret decides."""
+    drawn, after = views.move_picture(position, move, viewer), None
+    if not position.game.has_secrets and _is_certain(position, following := position.play(move)):
+        after = {**_step(position, following, viewer), "picture": picture(views.scene(following, viewer))}
+        after["outcome"] = outcome(following) if following.finished else None
+    return {"picture": drawn and picture(drawn), "words": drawn and drawn.prompt, "after": after}
 
 
 def advice(analysis: Analysis) -> dict[str, Any]:
@@ -59,6 +71,25 @@ def advice(analysis: Analysis) -> dict[str, Any]:
     return {"best": analysis.best, "values": values, "proven": analysis.proven, "moves": moves}
 
 
+def _is_certain(before: Position, after: Position) -> bool:
+    return bool((before.stream == after.stream).all())
+
+
+def _legal(position: Position, scene: Scene) -> list[dict[str, Any]]:
+    """A `twin` has the clicks and the result of an earlier move, so that nobody need be asked to choose."""
+    moves, by_clicks = [_move(position, move, scene) for move in position.legal], dict[Any, list[int]]()
+    for index, move in enumerate(moves):
+        if not (move["button"] or position.game.has_secrets):
+            by_clicks.setdefault(move["clicks"], []).append(index)
+    for alike in (indices for indices in by_clicks.values() if len(indices) > 1):
+        results = list[Any]()
+        for index in alike:
+            if _is_certain(position, after := position.play(position.legal[index])):
+                moves[index]["twin"] = any((after.state == other).all() for other in results)
+                results.append(after.state)
+    return moves
+
+
 def _move(position: Position, move: int, scene: Scene) -> dict[str, Any]:
     """A move whose targets the scene lacks becomes a button, so that every legal move can be made."""
     clicks = views.clicks(position, move)
@@ -68,22 +99,47 @@ def _move(position: Position, move: int, scene: Scene) -> dict[str, Any]:
         "clicks": clicks if reachable else (),
         "button": not (clicks and reachable) or views.has_button(position, move),
         "note": views.move_note(position, move),
+        "badge": views.move_words(position, move, "move_badge"),
+        "warning": views.move_words(position, move, "move_warning"),
     }
 
 
-def _told(session: Session) -> list[str]:
-    """The last few moves in words, if any of them did more than its name says. Bots move too fast to show just one."""
-    moves = session.latest(_MOST_TOLD)
-    return [told(*move) for move in moves] if any(views.account(*move) for move in moves) else []
+def _history(session: Session, scene: Scene, viewer: int) -> dict[str, Any]:
+    """What has happened. The page marks what differs from the `earlier` picture, which is from before the last turn."""
+    positions, latest, turn = session.positions, session.latest(_MOST_RECENT), session.last_turn(_MOST_MARKED)
+    secret, recent = session.game.has_secrets, [_step(before, after, viewer) for before, after in latest[::-1]]
+    own = [(before, after) for before, after in turn if not secret or before.to_move == viewer]
+    played = views.move_picture(own[-1][0], own[-1][1].last_move, viewer) if own else None
+    eventful = any(step["account"] for step in recent[-_MOST_TOLD:])
+    return {
+        "movers": [position.to_move for position in positions[:-1]],
+        "names": [views.move_name(before, after, viewer) for before, after in pairwise(positions)] if secret else None,
+        "recent": recent,
+        "told": [told(before, after, viewer) for before, after in latest[:_MOST_TOLD]] if eventful else [],
+        "last": _clicked(own, scene),
+        "earlier": picture(views.scene(turn[0][0], viewer)) if turn and not scene.keys else None,
+        "played": played and picture(played),
+    }
 
 
-def _last_turn(session: Session, scene: Scene) -> list[list[list[float]]]:
+def _step(before: Position, after: Position, viewer: int) -> dict[str, Any]:
+    seat = before.to_move
+    return {
+        "seat": seat,
+        "side": sides(before)[seat],
+        "name": views.move_name(before, after, viewer),
+        "account": views.account(before, after, viewer),
+        "gain": after.returns[seat] - before.returns[seat],
+    }
+
+
+def _clicked(moves: list[tuple[Position, Position]], scene: Scene) -> list[list[list[float]]]:
     """The outlines that were clicked. A target that has since gone is looked up in the scene that had it.
 
     A card that was played is not, since another may lie in its place.
     """
     outlines: dict[str, list[list[float]]] = {}
-    for before, after in session.last_turn(_MOST_MARKED):
+    for before, after in moves:
         clicks = views.clicks(before, after.last_move)
         gone = any(name not in scene.targets and not name.startswith(PANEL_MARK) for name in clicks)
         targets = views.scene(before, scene.viewer).targets if gone else scene.targets

@@ -18,6 +18,7 @@ from polyzero.kit.spec import FileText
 from polyzero.play.levels import LEVELS, Level
 from polyzero.play.opponent import Opponent
 from polyzero.play.session import Session
+from polyzero.play.web import deals, editions
 from polyzero.runtime.catalog import built_in, game_names, open_game
 from polyzero.runtime.game import Game
 from polyzero.runtime.identity import GameId
@@ -36,6 +37,8 @@ class Lobby:
         self, first: Game | None, bot: PlayerSpec, level: Level, seats: Sequence[Level | None], seed: int | None
     ) -> None:
         self.first, self._bot, self._level, self._seats, self._seed = first, bot, level, seats, seed
+        self.trouble = ""  # why the last edit of the game's file is not in force
+        self._seed_is_secret, self._dealt = bool(first and first.has_secrets), 0
         self._levels = {**LEVELS, level.name: level}
         own = {first.name: str(first.path)} if first and (first.path or first.is_foreign) else {}
         self._sources = own | {name: name for name in game_names() if name not in own}
@@ -55,6 +58,11 @@ class Lobby:
             raise UserError(f"level={clip(name)}: there is no such level. {suggest(clip(name), self._levels)}")
         return self._levels[name]
 
+    def level_in(self, player: str) -> str | None:
+        """The level of a record's player, such as `shipped (club)`. It is None for one that was no bot at a table."""
+        level = player.rpartition(" (")[2].removesuffix(")") if player.endswith(")") else ""
+        return level if level in self._levels else self._level.name if level.endswith(" simulations") else None
+
     def session(self, game: Game, seed: int, moves: Sequence[str]) -> Session:
         """Replays only what the last session with this game and seed lacks."""
         known = next((old for old in self._sessions if old.game is game and old.position.seed == seed), None)
@@ -63,6 +71,34 @@ class Lobby:
             self._sessions.remove(known)
         self._sessions.append(session)
         return session
+
+    def edition(self, name: str) -> str:
+        """Takes in any edit of the game's file, and says which text is in force. A broken file leaves the old one."""
+        if not (self.first and self.first.path and name == self.first.name):
+            return ""
+        try:
+            game, self.trouble = editions.reread(self.first), ""
+        except UserError as error:
+            game, self.trouble = self.first, f"The game's file has an error, so its earlier rules stay. {error}"
+        if game is not self.first:
+            self.first = game
+            self._open.cache_clear()
+        return editions.edition(game)
+
+    def deal(self, game: Game, people: Sequence[int], seed: int | None = None, moves: Sequence[str] = ()) -> str:
+        """Begins a game with secrets, and returns the handle that the page holds in place of its seed."""
+        if seed is None and self._seed is not None and self._seed_is_secret:
+            seed, self._dealt = self._seed + self._dealt, self._dealt + 1
+        return deals.create(game, secrets.randbits(64) if seed is None else seed, people, moves)
+
+    def dealt(self, game: Game, handle: str, moves: Sequence[str]) -> deals.Deal:
+        """Only the number of `moves` counts. To compare their names would let the page guess at hidden ones."""
+        return deals.read(game, handle, len(moves))
+
+    def extend(self, handle: str, name: str) -> str:
+        """Adds a move to a deal for good, and returns what the page may hold of it."""
+        deals.extend(handle, name)
+        return "?"
 
     def sample(self, name: str) -> Position:
         """A position for the game's picture. The rules run as plain Python, so that browsing compiles no game."""
@@ -75,14 +111,19 @@ class Lobby:
 
     def catalog(self) -> dict[str, Any]:
         """All that the page needs before a game starts."""
+        games = [{"edition": self.edition(name), **entry(self.offered(name))} for name in self._sources]
         first = self.first and {"game": self.first.name, "seats": [seat and seat.name for seat in self._seats]}
+        seed = None if self._seed is None or self._seed_is_secret else str(self._seed)
+        options = self.first and [editions.chosen_options(self.first), self.first.swap]
         return {
             "launch": self._launch,
-            "games": [_entry(self.offered(name)) for name in self._sources],
+            "command": json.dumps([first, options, seed]),  # a tab keeps its game through a restart with the same one
+            "games": games,
             "levels": list(self._levels),
             "level": self._level.name,
-            "seed": None if self._seed is None else str(self._seed),
+            "seed": seed,
             "first": first,
+            "trouble": self.trouble,
         }
 
     def offered(self, name: str) -> Game:
@@ -91,7 +132,7 @@ class Lobby:
 
     def _open_afresh(self, name: str, options: str) -> Game:
         if self.first and (self.first.path or self.first.is_foreign) and name == self.first.name:
-            return self.first.variant(json.loads(options))  # its file may have been edited since
+            return self.first.variant(json.loads(options))  # all its variants share one edition
         return open_game(self._sources[name], json.loads(options), read_files=False)
 
     def _seat_opponent(self, game: Game) -> Opponent:
@@ -103,13 +144,19 @@ def stated_options(game: Game) -> dict[str, Any]:
     return {**GameId.of(game).options, "swap": game.swap}
 
 
-def _entry(game: Game) -> dict[str, Any]:
+def rule_book(game: Game) -> dict[str, Any]:
+    """Its title and the paragraphs of its rules, which may depend on its options."""
+    return {"title": game.title, "rules": [" ".join(paragraph.split()) for paragraph in game.description.split("\n\n")]}
+
+
+def entry(game: Game) -> dict[str, Any]:
+    """A game's card in the catalog."""
     kinds, meanings = {**declared_types(game.module), "swap": bool}, _meanings(game)
     options = stated_options(game)
     return {
         "name": game.name,
-        "title": game.name.replace("_", " ").title(),
-        "rules": [" ".join(paragraph.split()) for paragraph in game.description.split("\n\n")],
+        **rule_book(game),
+        "secret": game.has_secrets,
         "sides": game.seats,
         "options": options,
         "inputs": [

@@ -15,11 +15,12 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from werkzeug.serving import WSGIRequestHandler, make_server
 
 from polyzero.errors import UserError
-from polyzero.play.web.api import Api
+from polyzero.play.web.api import Api, refusal
 from polyzero.play.web.lobby import Lobby
 
 ADDRESS = "127.0.0.1"
 MAX_REQUEST_BYTES = 2**21
+_USUAL_PORTS = range(8417, 8427)  # a browser keeps games by address, so a restart should get the same one
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:[0-9]{1,5})?")  # any port, as an SSH tunnel may change it
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -35,12 +36,7 @@ class Server:
 
     def __init__(self, lobby: Lobby, port: int) -> None:
         self._api = Api(lobby)
-        try:
-            listener = socket.create_server((ADDRESS, port))  # werkzeug would answer a failure by exiting
-        except OSError as error:
-            cause = os.strerror(error.errno or 0)
-            raise UserError(f"port={port}: cannot listen there ({cause}). port=0 takes a free one.") from None
-        with listener:
+        with _listen(port) as listener:  # werkzeug would answer a failure by exiting
             self._server = make_server(
                 ADDRESS, port, create_app(self._api), threaded=True, request_handler=_Quiet, fd=listener.fileno()
             )
@@ -61,6 +57,15 @@ class Server:
             self._api.warm_up()
 
 
+def _listen(port: int) -> socket.socket:
+    for candidate in [port] if port else [*_USUAL_PORTS, 0]:
+        try:
+            return socket.create_server((ADDRESS, candidate))
+        except OSError as error:
+            cause = os.strerror(error.errno or 0)
+    raise UserError(f"port={port}: cannot listen there ({cause}). port=0 takes a free one.")
+
+
 def create_app(api: Api) -> Flask:
     mimetypes.add_type("text/javascript", ".js")  # Windows may say otherwise, and browsers then refuse modules
     app = Flask(__name__)
@@ -68,9 +73,10 @@ def create_app(api: Api) -> Flask:
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.before_request(_refuse_strangers)
     app.after_request(_add_headers)
-    app.register_error_handler(UserError, lambda error: (jsonify(error=str(error)), 400))
+    app.register_error_handler(UserError, lambda error: (jsonify(refusal(error)), 400))
     app.register_error_handler(HTTPException, _explain)
     app.add_url_rule("/", "page", lambda: app.send_static_file("index.html"))
+    app.add_url_rule("/api/busy", "busy", lambda: {"busy": api.busy}, methods=["POST"])
     app.add_url_rule("/api/<question>", "api", lambda question: api.answer(question, _body()), methods=["POST"])
     return app
 

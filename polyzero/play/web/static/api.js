@@ -1,16 +1,15 @@
-// Asks the server, and tells people when it is slow or refuses.
+// Asks the backend, and tells people when it is slow, silent or refuses.
 
+import { send } from "./backend.js";
 import { byId, capitalized } from "./dom.js";
 
 const PATIENCE = 1500; // milliseconds
+const NEWS_LASTS = 12_000;
 
+/** A refusal is thrown as an error with the answer's other fields, such as `playable`. */
 export async function ask(question, body = {}) {
-  const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  const response = await fetch(`/api/${question}`, request).catch(() => {
-    throw new Error("The server does not answer. Is `polyzero play` still running?");
-  });
-  const answer = await response.json();
-  if (answer.error) throw new Error(answer.error);
+  const answer = await send(question, body, (silent) => (byId("silent").hidden = !silent));
+  if (answer.error) throw Object.assign(new Error(answer.error), answer);
   return answer;
 }
 
@@ -33,8 +32,29 @@ export async function askPatiently(question, body) {
   }
 }
 
-/** Show an error, or with none, clear the last. */
-export function report(error) {
-  byId("problem").hidden = !error;
-  byId("problem").firstChild.textContent = error ? capitalized(error.message) : "";
+/** Show an error, or with none, clear the last. An edit of the game's file is no error, but the event `stale`. */
+export function report(error, retry) {
+  if (error?.stale) document.dispatchEvent(new Event("stale"));
+  else toast("problem", error && capitalized(error.message), retry && "Try again", retry);
+}
+
+let newsTimer;
+
+/** Say something for a while, perhaps with a button. With no text, take it away. */
+export function announce(text, label, action) {
+  toast("news", text, label, action);
+  clearTimeout(newsTimer);
+  newsTimer = setTimeout(() => toast("news"), NEWS_LASTS);
+}
+
+function toast(id, text, label, action) {
+  const [words, button, close] = byId(id).children;
+  byId(id).hidden = !text;
+  words.textContent = text ?? "";
+  Object.assign(button, { hidden: !label, textContent: label });
+  close.onclick = () => toast(id);
+  button.onclick = () => {
+    toast(id);
+    action();
+  };
 }

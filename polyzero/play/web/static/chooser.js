@@ -1,9 +1,8 @@
 // The gallery of games.
 
 import { ask } from "./api.js";
-import { byId, element } from "./dom.js";
+import { byId, counted, element } from "./dom.js";
 import { renderScene } from "./scene.js";
-import { optionsText } from "./setup.js";
 
 export class Chooser {
   #missing = []; // the cards that have no picture yet
@@ -12,12 +11,10 @@ export class Chooser {
   constructor(games, pick) {
     for (const entry of games) {
       const picture = element("div", { className: "picture" });
-      const players = entry.sides.length === 1 ? "1 player" : `${entry.sides.length} players`;
+      const players = counted(entry.sides.length, "player");
       const heading = element("div", {}, element("strong", {}, entry.title), element("small", {}, players));
-      const card = element("button", { className: "game", value: entry.name, onclick: () => pick(entry) });
+      const card = element("button", { className: "game", value: entry.name, onclick: () => pick(entry.name) });
       card.append(picture, heading, element("p", {}, entry.rules[0]));
-      const sharesRules = games.some((other) => other !== entry && other.rules[0] === entry.rules[0]);
-      if (sharesRules) card.append(element("small", {}, optionsText(entry.options)));
       byId("games").append(card);
       this.#missing.push([entry.name, picture]);
     }

@@ -16,3 +16,6 @@ export function showText(target, text) {
 
 export const capitalized = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const percent = (share) => `${Math.round(100 * share)}%`;
+export const signed = (value) => value.toLocaleString("en", { signDisplay: "exceptZero", maximumFractionDigits: 2 });
+export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));

@@ -1,52 +1,103 @@
-// Starts the page, and moves between the gallery and the table.
+// Starts the page, and moves between the gallery and the games.
 
-import { askPatiently, report } from "./api.js";
+import { announce, askPatiently, report } from "./api.js";
 import { Chooser } from "./chooser.js";
-import { byId, element, showText } from "./dom.js";
-import { openSetup, optionsText } from "./setup.js";
+import { byId, counted, element, showText } from "./dom.js";
+import { Lobby } from "./lobby.js";
+import { showRules } from "./panels.js";
+import { listenToHistory, showScreen, visit } from "./screens.js";
+import { openSetup } from "./setup.js";
+import { drawShelf, keepForTab, keptForTab, newId, shelve, shelved, trimShelf } from "./shelf.js";
 import { Table } from "./table.js";
 
 const MAX_RECORD_BYTES = 2 ** 20;
 
-byId("problem").lastChild.onclick = () => report(null);
-const catalog = await askPatiently("catalog").catch((error) => {
+const lobby = new Lobby();
+await lobby.refresh().catch((error) => {
   report(error);
   throw error;
 });
-const entryOf = (name) => catalog.games.find((entry) => entry.name === name);
+const hasGallery = lobby.catalog.games.length > 1;
+const table = new Table({ levels: lobby.catalog.levels, onChange: keep, keepLine });
+const chooser = new Chooser(lobby.catalog.games, (game) => setUp({ game }).catch(report));
 
-// Session storage belongs to one tab, and outlives a reload.
-const table = new Table(catalog.levels, (match) => {
-  sessionStorage.setItem("match", JSON.stringify({ launch: catalog.launch, ...match.toJSON() }));
-});
-const chooser = new Chooser(catalog.games, (entry) => openSetup({ entry, catalog, start }));
+function keep(match) {
+  shelve(match.toJSON());
+  keepForTab(match.toJSON(), lobby.catalog.command);
+  showText(byId("trouble"), match.frame.trouble);
+}
 
-function showScreen(atTable) {
-  const title = atTable ? entryOf(table.match.game).title : "";
-  byId("table").hidden = !atTable;
-  byId("chooser").hidden = atTable;
-  byId("resume").hidden = atTable || !table.match;
-  for (const button of document.querySelectorAll(".at-table")) button.hidden = !atTable;
-  byId("title").textContent = title;
-  document.title = atTable ? `${title} · polyzero` : "polyzero";
-  window.scrollTo(0, 0);
-  if (!atTable) chooser.fetchPictures();
+function keepLine(match) {
+  const line = { ...structuredClone(match.toJSON()), id: newId(), cursor: match.moves.length };
+  shelve(line);
+  announce(`The line of ${counted(line.cursor, "move")} is kept as another game.`, "Go back to it", () => resume(line));
 }
 
 function showGallery() {
   byId("setup").close();
   table.match?.leave();
-  showScreen(false);
+  visit(null);
+  showScreen("", table.match);
+  drawShelf(byId("kept"), lobby.catalog.games, resume);
+  chooser.fetchPictures();
 }
 
-async function open(saved) {
+/** A game that no longer replays goes on as far as it does, and stays on the shelf as it was. */
+async function open(kept) {
   report(null);
-  showScreen(await table.open(saved));
+  const saved = await lobby.fit(kept);
+  let news = saved.edition === kept.edition ? "" : "The game's file has changed, and its new rules now apply. ";
+  const opened = await table.open(saved).catch(async (error) => {
+    if (error.playable === undefined) throw error;
+    news += saved.secret ? `This is a new game, as ${error.message}` : `Move ${error.playable + 1} can no longer be played, so the game goes on from before it.`;
+    const moves = saved.moves.slice(0, error.playable);
+    return table.open(saved.secret ? await lobby.begin(saved) : { ...saved, id: newId(), moves, cursor: moves.length });
+  });
+  if (!opened) return;
+  if (news) announce(news.trim());
+  visit(table.match);
+  showScreen(table.match.frame.title);
 }
 
-function start({ game, options, seats }) {
-  const seed = catalog.seed ?? String(crypto.getRandomValues(new Uint32Array(1))[0]);
-  return open({ game, options, seats: [...seats], seed });
+/** If the game is refused and no other is at the table, the gallery shows. */
+function resume(saved) {
+  byId("setup").close();
+  return open(saved).catch((error) => {
+    report(error);
+    if (!error.stale && hasGallery) showGallery();
+  });
+}
+
+async function replace(saved) {
+  const earlier = table.match?.toJSON();
+  trimShelf();
+  await resume(saved);
+  if (!earlier?.moves.length || earlier.finished || earlier.id === table.match?.id) return;
+  announce(`Your game of ${counted(earlier.moves.length, "move")} is kept.`, "Go back to it", () => resume(earlier));
+}
+
+const start = (choice) => lobby.begin(choice).then(replace, report);
+
+async function setUp(match) {
+  if (lobby.entry(match.game).edition) await lobby.refresh();
+  const entry = lobby.entry(match.game);
+  const { options, seats } = match.seats ? await lobby.fit(match) : {};
+  drawShelf(byId("setup-kept"), [entry], resume);
+  openSetup({ entry, catalog: lobby.catalog, options, seats, start });
+}
+
+let following = null;
+
+/** Look for an edit of the game's file, once at a time. */
+function followEdits() {
+  following ??= (async () => {
+    await lobby.refresh();
+    showText(byId("trouble"), lobby.catalog.trouble);
+    const { match } = table;
+    if (match && !byId("table").hidden && match.edition !== lobby.entry(match.game)?.edition) await open(match.toJSON());
+  })()
+    .catch(report)
+    .finally(() => (following = null));
 }
 
 async function save() {
@@ -58,8 +109,7 @@ async function save() {
 async function load(file) {
   if (file.size > MAX_RECORD_BYTES) throw new Error(`${file.name} is larger than the limit of 1 MB for a record.`);
   const { game, options } = table.match ?? {};
-  const record = await askPatiently("load", { record: await textOf(file), game, options });
-  await open({ ...record, seats: record.players.map(() => null) });
+  await replace(lobby.adopt(await askPatiently("load", { record: await textOf(file), game, options })));
 }
 
 /** Some editors save UTF-16. */
@@ -68,23 +118,14 @@ async function textOf(file) {
   return new TextDecoder({ 0xff: "utf-16le", 0xfe: "utf-16be" }[bytes[0]] ?? "utf-8").decode(bytes);
 }
 
-function showRules() {
-  const { title, rules } = entryOf(table.match.game);
-  byId("rules-title").textContent = title;
-  byId("rules-text").replaceChildren(...rules.map((paragraph) => element("p", {}, paragraph)));
-  const options = optionsText(table.match.options);
-  showText(byId("rules-options"), options && `In this game: ${options}`);
-  byId("rules").showModal();
-}
+const newGame = () => setUp(table.match.toJSON()).catch(report);
 
 byId("home").onclick = byId("setup-others").onclick = showGallery;
-byId("resume").onclick = () => open(table.match.toJSON());
+byId("home").disabled = byId("setup-others").hidden = !hasGallery;
+byId("resume").onclick = () => resume(table.match.toJSON());
 byId("again").onclick = () => start(table.match);
-byId("new-game").onclick = () => {
-  const { game, options, seats } = table.match;
-  openSetup({ entry: entryOf(game), catalog, options, seats, start });
-};
-byId("show-rules").onclick = showRules;
+byId("new-game").onclick = newGame;
+byId("show-rules").onclick = () => showRules(table.match);
 byId("close-rules").onclick = () => byId("rules").close();
 byId("save").onclick = () => save().catch(report);
 byId("load").onclick = () => byId("file").click();
@@ -92,8 +133,18 @@ byId("file").onchange = ({ target }) => {
   if (target.files.length) load(target.files[0]).catch(report);
   target.value = "";
 };
+byId("stage").addEventListener("pointerdown", () => announce()); // on a phone, news covers the last moves
+document.addEventListener("stale", followEdits);
+window.onfocus = () => table.match?.edition && followEdits();
+listenToHistory((id) => {
+  const saved = id === table.match?.id ? table.match?.toJSON() : shelved().find((other) => other.id === id);
+  if (saved && lobby.entry(saved.game)) resume(saved);
+  else if (hasGallery) showGallery();
+  else newGame();
+});
 
-const saved = JSON.parse(sessionStorage.getItem("match"));
-if (saved?.launch === catalog.launch) open(saved);
-else if (catalog.first) start({ ...catalog.first, options: entryOf(catalog.first.game).options });
-else showScreen(false);
+const { first, command } = lobby.catalog;
+const kept = keptForTab(command);
+if (kept) resume(kept);
+else if (first) start({ ...first, options: lobby.entry(first.game).options });
+else showGallery();

@@ -41,6 +41,22 @@ export function heat(outline, share, most) {
   return group;
 }
 
+/** A word along the bottom of a target. */
+export function badge(outline, word) {
+  const { x, y, width, height, size } = measure(outline);
+  const em = Math.min(0.3 * size, (1.9 * width) / word.length);
+  const place = { x, y: y + height / 2 - 0.45 * em, "font-size": em, "stroke-width": 0.28 * em };
+  return Object.assign(svgElement("text", { ...place, class: "badge" }), { textContent: word });
+}
+
+/** For a piece that is taken off the board. */
+export function cross(outline) {
+  const { x, y, size } = measure(outline);
+  const arm = 0.17 * size;
+  const d = `M${x - arm} ${y - arm}l${2 * arm} ${2 * arm}m0 ${-2 * arm}l${-2 * arm} ${2 * arm}`;
+  return svgElement("path", { d, class: "cross", "stroke-width": 0.08 * size });
+}
+
 export function arrow(from, to) {
   const [start, end] = [measure(from), measure(to)];
   const length = Math.hypot(end.x - start.x, end.y - start.y) / start.size;

@@ -1,33 +1,34 @@
-// All that stands beside the board: whose turn it is, the players, the evaluation, the notes and the moves.
+// All that stands beside the board: whose turn it is, what has happened, the players, the notes, the moves and the rules.
 
-import { byId, capitalized, element, percent, showText } from "./dom.js";
+import { byId, element, showText } from "./dom.js";
 import { chip, seatRow, sideColor } from "./seats.js";
+import { optionsText } from "./setup.js";
+import { endingText, isSteered, told } from "./words.js";
 
-const PREFERENCES_SHOWN = 5;
 const MOVES_SHOWN = 1000; // around the cursor, so that a step in a long game stays quick
-const LEVEL_MARGIN = 0.1; // a lead in value below this is called even
-
-const number = (value) => value.toLocaleString("en", { maximumFractionDigits: Math.abs(value) < 10 ? 1 : 0 });
-const signed = (value) => value.toLocaleString("en", { signDisplay: "exceptZero", maximumFractionDigits: 2 });
+const LINES_TOLD = 4; // or one for each player
+const STEPS_NOTED = 6; // for how long the status tells of an event in a game that is steered
 
 export function drawStatus(match) {
-  const { frame } = match;
+  const { frame, passing } = match;
   const finished = frame.mover === null;
   const leaders = frame.returns.flatMap((value, seat) => (value === Math.max(...frame.returns) ? [seat] : []));
   const seat = finished ? leaders[0] : frame.mover;
+  const news = isSteered(frame) && frame.recent.slice(-STEPS_NOTED).findLast(({ account }) => account)?.account;
   byId("status").className = finished ? "finished" : match.level && !match.reviewing ? "thinking" : "";
   byId("status-chip").hidden = finished && leaders.length > 1;
   byId("status-chip").style.background = sideColor(frame.sides, seat);
   byId("turn").textContent = finished ? frame.outcome : turnText(match);
-  byId("prompt").textContent = finished ? endingText(frame.ending, match.cursor) : frame.prompt;
-  byId("play-on").hidden = !match.reviewing;
+  byId("prompt").textContent = finished ? endingText(frame) : news || (passing ? "" : frame.prompt);
+  byId("prompt").className = news && !finished ? "event" : "";
+  byId("play-on").hidden = !match.reviewing || match.secret;
   byId("again").hidden = !finished;
   byId("undo").disabled = match.undoPoint < 0;
-  byId("hint").disabled = finished;
-}
-
-function endingText(ending, moves) {
-  return capitalized(`${ending && `${ending}, `}after ${moves} ${moves === 1 ? "move" : "moves"}`);
+  byId("undo").hidden = match.secret;
+  byId("hint").disabled = !match.advisable;
+  byId("pass").hidden = !passing;
+  byId("pass-to").textContent = passing ? `Pass the device to ${frame.sides[seat]}` : "";
+  byId("reveal").textContent = passing ? `Show ${frame.sides[seat]}'s view` : "";
 }
 
 function turnText({ frame, level, seats, reviewing }) {
@@ -38,6 +39,7 @@ function turnText({ frame, level, seats, reviewing }) {
   return seats.filter((seat) => !seat).length === 1 ? `Your move, ${side}` : `${side} to move`;
 }
 
+/** In a game with secrets nobody changes seats, as they would see another's cards. */
 export function drawPlayers(match, levels) {
   const { sides, teams, mover, bot, notice } = match.frame;
   const key = JSON.stringify([sides, match.seats, match.players, bot]);
@@ -47,8 +49,10 @@ export function drawPlayers(match, levels) {
     const rows = match.seats.map((level, seat) => {
       const partners = teams?.find((team) => team.players.includes(seat)).players.filter((other) => other !== seat);
       const team = partners?.length && `with ${partners.map((other) => sides[other]).join(", ")}`;
-      const detail = [team, match.players[seat] ?? (level && bot)].filter(Boolean).join(" · ");
-      return seatRow({ sides, seat, level, levels, detail, onChange: (chosen) => match.seat(seat, chosen) });
+      const name = match.players[seat] ?? (level && bot);
+      const detail = [team, name !== "human" && name].filter(Boolean).join(" · ");
+      const onChange = !match.secret && ((chosen) => match.seat(seat, chosen));
+      return seatRow({ sides, seat, level, levels: match.secret ? [level] : levels, detail, onChange });
     });
     Object.assign(players, { match, key }).replaceChildren(...rows);
   }
@@ -56,102 +60,39 @@ export function drawPlayers(match, levels) {
   showText(byId("notice"), notice);
 }
 
-export function drawNotes({ notes }) {
-  const rows = notes.map(([label, value]) => element("div", {}, element("dt", {}, label), element("dd", {}, value)));
-  byId("notes").replaceChildren(...rows);
+const definitions = (pairs) =>
+  pairs.map(([term, meaning]) => element("div", {}, element("dt", {}, term), element("dd", {}, meaning)));
+
+export function drawNotes({ notes, legend }) {
+  byId("notes").replaceChildren(...definitions(notes));
   byId("notes").hidden = !notes.length;
+  byId("legend").lastElementChild.replaceChildren(...definitions(legend));
+  byId("legend").hidden = !legend.length;
 }
 
-export function drawTold({ told }) {
-  byId("told").replaceChildren(...told.map((line) => element("li", {}, line)));
-  byId("told").hidden = !told.length;
+/** The latest first. */
+export function drawTold(frame) {
+  const lines = told(frame).slice(-Math.max(LINES_TOLD, frame.sides.length)).reverse();
+  byId("told").replaceChildren(...lines.map((line) => element("li", {}, line)));
+  byId("told").hidden = !lines.length;
 }
 
-/** Those who compete: the teams, or else the sides. Each has a name, and a seat that stands for it. */
-function rivals({ teams, sides }) {
-  if (!teams) return sides.map((name, seat) => ({ name, seat }));
-  return teams.map(({ name, players }) => ({ name, seat: players[0], plural: players.length > 1 }));
+export function showRules({ frame, options }) {
+  byId("rules-title").textContent = frame.title;
+  byId("rules-text").replaceChildren(...frame.rules.map((paragraph) => element("p", {}, paragraph)));
+  showText(byId("rules-options"), optionsText(options) && `In this game: ${optionsText(options)}`);
+  byId("rules").showModal();
 }
 
-/** Without advice for the position, the bar keeps what it last showed. */
-export function drawEvaluation({ frame, advice }) {
-  byId("evaluation").hidden = !byId("evaluate").checked;
-  const finished = frame.mover === null;
-  byId("evaluation").classList.toggle("stale", !advice && !finished);
-  if (!advice && !finished) return;
-  const totals = frame.returns.map((earned, seat) => earned + (finished ? 0 : advice.values[seat]));
-  const [least, most] = frame.bounds;
-  const colors = frame.sides.map((_, seat) => sideColor(frame.sides, seat));
-  if (sharesOneResult(frame)) {
-    const [earned, total] = [frame.returns[0], totals[0]];
-    const shares = least === null || most === null ? [earned, total - earned] : [total - least, most - total];
-    drawBar(shares, [totals.length === 1 ? colors[0] : "var(--accent)", "var(--line)"]);
-  } else {
-    const floor = least ?? 2 * Math.min(0, ...totals); // so that a score below 0 still has a part
-    const seats = rivals(frame).map(({ seat }) => seat);
-    drawBar(seats.map((seat) => totals[seat] - floor), seats.map((seat) => colors[seat]));
-  }
-  byId("verdict").textContent = finished ? frame.outcome : verdict(frame, totals, advice.proven);
-}
-
-export function clearEvaluation() {
-  byId("bar").replaceChildren();
-  byId("verdict").textContent = "Evaluating";
-}
-
-const sharesOneResult = ({ sides, payoff }) => sides.length === 1 || payoff === "cooperative";
-
-function drawBar(shares, colors) {
-  const bar = byId("bar");
-  if (bar.children.length !== shares.length) bar.replaceChildren(...shares.map(() => element("span")));
-  const sum = shares.reduce((total, share) => total + Math.max(share, 0), 0) || 1;
-  shares.forEach((share, index) => {
-    Object.assign(bar.children[index].style, { flexGrow: Math.max(share, 0) / sum, background: colors[index] });
-  });
-}
-
-function verdict(frame, totals, proven) {
-  const { sides, scored, returns, payoff, bounds } = frame;
-  if (scored && sharesOneResult(frame)) {
-    const ahead = totals[0] - returns[0];
-    return `The bot expects to ${ahead < 0 ? "lose" : "gain"} ${number(Math.abs(ahead))} from here`;
-  }
-  if (sharesOneResult(frame)) {
-    const who = sides.length === 1 ? "You" : "Everyone";
-    if (proven && totals[0] === bounds[1]) return `${who} can win`;
-    if (proven && totals[0] === bounds[0]) return `${who} will lose`;
-    if (sides.length === 1) return `Expected result ${signed(totals[0])}`;
-    return `The table's chances: ${percent((totals[0] - bounds[0]) / (bounds[1] - bounds[0]))}`;
-  }
-  if (scored || (payoff === "general" && !frame.teams)) {
-    const expected = rivals(frame).map(({ name, seat }) => `${name} ${(scored ? number : signed)(totals[seat])}`);
-    return `Expected: ${expected.join(", ")}`;
-  }
-  const [leader, second] = rivals(frame).sort((one, other) => totals[other.seat] - totals[one.seat]);
-  const best = totals[leader.seat];
-  if (proven) return best > 0 ? `${leader.name} can force a win` : "A draw with best play";
-  if (best - totals[second.seat] < 2 * LEVEL_MARGIN && best < LEVEL_MARGIN) return "About even";
-  return `${leader.name} ${leader.plural ? "are" : "is"} ahead (${signed(best)})`;
-}
-
-export function drawPreferences({ frame, advice }) {
-  const moves = byId("heat").checked && advice ? advice.moves.slice(0, PREFERENCES_SHOWN) : [];
-  const rows = moves.map(({ name, share }) =>
-    element("li", {}, element("code", {}, name), element("progress", { value: share }), percent(share)),
-  );
-  byId("preferences").replaceChildren(...rows);
-  byId("preferences").hidden = !byId("heat").checked || frame.mover === null;
-}
-
-/** The moves, in one group for each turn. Who made those after the cursor is remembered from earlier frames. */
-export function drawMoves(match, movers) {
+/** The moves, in one group for each turn. `movers` and `names` lack those that the viewer has not seen. */
+export function drawMoves(match, { movers, names }) {
   const { cursor, moves, frame } = match;
   const list = byId("moves");
   const turns = [];
   const first = Math.max(0, Math.min(cursor - MOVES_SHOWN / 2, moves.length - MOVES_SHOWN));
-  moves.slice(first, first + MOVES_SHOWN).forEach((name, offset) => {
+  moves.slice(first, first + MOVES_SHOWN).forEach((_, offset) => {
     const index = first + offset;
-    const seat = movers[index];
+    const [seat, name] = [movers[index], names[index] ?? "?"];
     if (!offset || seat === undefined || seat !== movers[index - 1] || frame.sides.length === 1) {
       turns.push(element("li", {}, frame.sides.length > 1 && seat !== undefined && chip(frame.sides, seat)));
     }

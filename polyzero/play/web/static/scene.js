@@ -22,13 +22,18 @@ export function renderScene({ shapes, bounds }) {
   const [left, top, right, bottom] = bounds ?? [0, 0, 1, 1];
   const viewBox = [left - MARGIN, top - MARGIN, right - left + 2 * MARGIN, bottom - top + 2 * MARGIN].join(" ");
   const svg = svgElement("svg", { viewBox, "text-rendering": "geometricPrecision" });
-  const drawing = svg.appendChild(svgElement("g", { "aria-hidden": "true" }));
+  svg.append(renderShapes(shapes));
+  return svg;
+}
+
+export function renderShapes(shapes, className = "") {
+  const drawing = svgElement("g", { class: className, "aria-hidden": "true" });
   for (const { tag, attributes, text } of shapes) {
     if (!TAGS.has(tag)) continue;
     const allowed = Object.entries(attributes).filter(isAllowed);
     drawing.appendChild(svgElement(tag, centred(Object.fromEntries(allowed)))).textContent = text ?? "";
   }
-  return svg;
+  return drawing;
 }
 
 /** Browsers round a font's metrics, which puts the central baseline of text a fraction of a unit high far off. */

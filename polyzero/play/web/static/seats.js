@@ -28,10 +28,11 @@ export function chip(sides, seat) {
   return made;
 }
 
-/** A side's colour and name, with a menu of who plays it. */
+/** A side's colour and name, with a menu of who plays it. Without `onChange` that is fixed. */
 export function seatRow({ sides, seat, level, levels, detail, onChange }) {
-  const choices = levels.map((name) => new Option(`Bot: ${capitalized(name)}`, name));
-  const menu = element("select", { ariaLabel: `Who plays ${sides[seat]}` }, new Option("Person", ""), ...choices);
+  const choices = levels.map((name) => new Option(levels.length > 1 ? `Bot: ${capitalized(name)}` : "Bot", name));
+  const menu = element("select", { ariaLabel: `Who plays ${sides[seat]}`, disabled: !onChange });
+  menu.append(new Option("Person", ""), ...choices);
   menu.value = level ?? "";
   menu.onchange = () => onChange(menu.value || null);
   const name = element("div", {}, element("strong", {}, sides[seat]), detail && element("small", {}, detail));

@@ -1,4 +1,4 @@
-// The dialog that sets a game up: who sits where, and its options.
+// The dialog that sets a game up: its rules, who sits where, and its options.
 
 import { askPatiently } from "./api.js";
 import { byId, capitalized, element, showText } from "./dom.js";
@@ -7,7 +7,8 @@ import { seatRow } from "./seats.js";
 /** Calls `start` with the game's name, options and seats once the server has accepted them. */
 export function openSetup({ entry, catalog, options = entry.options, seats = [null], start }) {
   const dialog = byId("setup");
-  const chosen = [...seats];
+  const levels = entry.secret ? [catalog.level] : catalog.levels; // such a game's bot does not search
+  const chosen = seats.map((level) => level && (levels.includes(level) ? level : catalog.level));
   const inputs = entry.inputs.map((input) => [input, control(input, options[input.name])]);
   const typed = () => ({ ...options, ...Object.fromEntries(inputs.map(([, made]) => [made.name, valueOf(made)])) });
   let checks = 0;
@@ -16,9 +17,16 @@ export function openSetup({ entry, catalog, options = entry.options, seats = [nu
 
   function drawSeats(sides) {
     const rows = seatsFor(sides).map((level, seat) =>
-      seatRow({ sides, seat, level, levels: catalog.levels, onChange: (now) => (chosen[seat] = now) }),
+      seatRow({ sides, seat, level, levels, onChange: (now) => (chosen[seat] = now) }),
     );
     byId("setup-seats").replaceChildren(...rows);
+  }
+
+  function drawRules({ title, rules }) {
+    byId("setup-title").textContent = title;
+    byId("setup-summary").textContent = rules[0];
+    byId("setup-rules").hidden = rules.length < 2;
+    byId("setup-rules").lastElementChild.replaceChildren(...rules.slice(1).map((text) => element("p", {}, text)));
   }
 
   let shownSides = entry.sides;
@@ -29,12 +37,12 @@ export function openSetup({ entry, catalog, options = entry.options, seats = [nu
     showText(byId("setup-notice"), answer.error?.message ?? answer.notice);
     byId("setup-notice").classList.toggle("wrong", Boolean(answer.error));
     if (answer.error) return null;
+    drawRules(answer);
     if (String(answer.sides) !== String(shownSides)) drawSeats((shownSides = answer.sides));
     return answer;
   }
 
-  byId("setup-title").textContent = entry.title;
-  byId("setup-summary").textContent = entry.rules[0];
+  drawRules(entry);
   byId("setup-more").hidden = !inputs.length;
   byId("setup-options").replaceChildren(...inputs.map(([input, made]) => labelled(input, made)));
   byId("setup-options").onchange = check;

@@ -1,24 +1,29 @@
 // The screen on which a game is played: it joins a match to the board, the panels, the buttons and the keyboard.
 
-import { Board } from "./board.js";
 import { byId } from "./dom.js";
+import { clearEvaluation, drawEvaluation, drawPreferences } from "./evaluation.js";
 import { Match } from "./match.js";
 import * as panels from "./panels.js";
+import { Picker } from "./picker.js";
+import { drawPad, guardAgainstDoubleTaps, listenForSteering } from "./touch.js";
 
 const KEYS_AHEAD = 2; // steering keys that may wait for the server
+const TAPPED_ONCE = ".target, #stage button:not(#pad *), #status button, #start, .game, .shelf button";
 
 export class Table {
   match = null;
-  #board = new Board((move) => this.match.play(move));
+  #picker = new Picker();
   #frame = null; // the one on show
-  #movers = [];
+  #known = {}; // the `movers` and `names` of moves, as far as frames for this `viewer` have told them
   #keys = [];
   #levels;
   #onChange;
 
-  constructor(levels, onChange) {
+  /** `keepLine` is given a match that is about to lose its later moves. */
+  constructor({ levels, onChange, keepLine }) {
     this.#levels = levels;
     this.#onChange = onChange;
+    this.keepLine = keepLine;
     const actions = [
       ["undo", "u", () => this.match.undo()],
       ["hint", "h", () => this.match.hint()],
@@ -27,6 +32,7 @@ export class Table {
       ["forward", ".", () => this.match.step(this.match.cursor + 1)],
       ["to-end", "End", () => this.match.step(this.match.moves.length)],
       ["play-on", null, () => this.match.playOn()],
+      ["reveal", null, () => this.match.reveal()],
     ];
     for (const [id, , action] of actions) byId(id).onclick = action;
     byId("heat").onchange = byId("evaluate").onchange = () => {
@@ -35,24 +41,29 @@ export class Table {
     };
     const shortcuts = new Map(actions.map(([, key, action]) => [key, action]));
     document.addEventListener("keydown", (event) => this.#press(event, shortcuts));
+    listenForSteering((key) => this.#steerSoon(key));
+    guardAgainstDoubleTaps(TAPPED_ONCE, () => this.match && this.#picker.again());
   }
 
-  /** Begin or take up a game. Says whether the server accepted it; if not, the last game stays. */
+  /** Begin or take up a game, and say whether it is the one on show. If it is refused, the last game stays. */
   async open(saved) {
     const earlier = this.match;
     const match = new Match(saved, this);
     earlier?.leave();
     this.match = match;
     this.#keys = [];
-    this.#movers = [];
-    panels.clearEvaluation();
+    this.#known = {};
+    clearEvaluation();
     byId("table").inert = true;
-    await match.go();
-    if (this.match !== match) return false;
-    byId("table").inert = false;
-    if (match.frame) return true;
-    this.match = earlier?.frame ? earlier : null;
-    return false;
+    try {
+      await match.show();
+    } finally {
+      if (this.match === match) {
+        byId("table").inert = false;
+        if (!match.frame) this.match = earlier?.frame ? earlier : null;
+      }
+    }
+    return this.match === match;
   }
 
   showBusy(busy) {
@@ -60,32 +71,36 @@ export class Table {
   }
 
   wantsAdvice() {
-    return byId("heat").checked || byId("evaluate").checked;
+    return byId("heat").checked || (byId("evaluate").checked && !this.match.secret);
   }
 
   draw() {
     const { match } = this;
-    const { frame, advice } = match;
+    const { frame, advice, viewer } = match;
     const shares = byId("heat").checked && advice && new Map(advice.moves.map(({ name, share }) => [name, share]));
-    this.#board.show(frame, { active: match.personToMove, hint: match.hinted ? advice.best : null, shares });
-    panels.drawEvaluation(match);
-    panels.drawPreferences(match);
+    this.#picker.show(match, { hint: match.hinted ? advice.best : null, shares });
+    drawEvaluation(match);
+    drawPreferences(match);
     if (frame === this.#frame) return;
     this.#frame = frame;
-    this.#movers = [...frame.movers, ...this.#movers.slice(frame.movers.length, match.moves.length)];
+    const { movers = [], names = [] } = this.#known.viewer === viewer ? this.#known : {};
+    const extended = (told, remembered) => [...told, ...remembered.slice(told.length, match.moves.length)];
+    this.#known = { viewer, movers: extended(frame.movers, movers), names: extended(frame.names ?? match.moves, names) };
     panels.drawStatus(match);
     panels.drawPlayers(match, this.#levels);
     panels.drawNotes(frame);
     panels.drawTold(frame);
-    panels.drawMoves(match, this.#movers);
-    const turn = match.personToMove ? "person" : match.level ? "bot" : "over";
+    panels.drawMoves(match, this.#known);
+    drawPad(frame.keys);
+    const turn = match.passing ? "passing" : match.personToMove ? "person" : match.level ? "bot" : "over";
     Object.assign(byId("table").dataset, { moves: match.cursor, turn });
     this.#onChange(match);
   }
 
-  /** A new position is on show, so a steering key that was pressed meanwhile gets its turn. */
+  /** A new position is on show, so a key or a click that came meanwhile gets its turn. */
   settled() {
     while (this.#keys.length && !this.match.busy) this.#steer(this.#keys.shift());
+    this.#picker.settled();
   }
 
   #press(event, shortcuts) {
@@ -94,14 +109,18 @@ export class Table {
     const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
     const steering = [event.key, key].find((name) => Object.hasOwn(this.match.frame.keys, name));
     if (steering) {
-      if (!this.match.busy) this.#steer(steering);
-      else if (this.#keys.length < KEYS_AHEAD && !event.repeat) this.#keys.push(steering);
+      if (!(event.repeat && this.match.busy)) this.#steerSoon(steering);
     } else if (shortcuts.has(key)) {
       shortcuts.get(key)();
-    } else if (!this.#board.press(key)) {
+    } else if (!this.#picker.press(key, event.target)) {
       return;
     }
     event.preventDefault();
+  }
+
+  #steerSoon(key) {
+    if (!this.match.busy) this.#steer(key);
+    else if (this.#keys.length < KEYS_AHEAD) this.#keys.push(key);
   }
 
   #steer(key) {
