@@ -101,7 +101,7 @@ class Terminal:
         position = self.session.position
         print(f"\n{views.diagram(position, self._viewer)}\n")
         if position.finished:
-            print(outcome(position) + (f" ({reason})." if (reason := ending(position)) else "."))
+            print(outcome(position) + (f" ({reason})." if (reason := ending(position, self._viewer)) else "."))
         else:
             print(f"{sides(position)[position.to_move]} to move. {views.scene(position, self._viewer).prompt}".rstrip())
 

@@ -122,12 +122,12 @@ def _dice(before: Position, after: Position) -> list[tuple[str, bool]]:
     return found
 
 
-def _drawn(before: Position, after: Position) -> list[str]:
+def _drawn(before: Position, after: Position, deed: str = "drew") -> list[str]:
     drawn = []
     for name, field in before.game.spec.state.items():
         if field.look in ("deck", "bag") and field.visible == "all":
             drawn += panel.cards_in(field, getattr(before.fields, name) - getattr(after.fields, name))
-    return [f"drew {clip(', '.join(drawn))}"] if drawn else []
+    return [f"{deed} {clip(', '.join(drawn))}"] if drawn else []
 
 
 def _secret_news(before: Position, after: Position, viewer: int | None) -> list[str]:
@@ -138,7 +138,7 @@ def _secret_news(before: Position, after: Position, viewer: int | None) -> list[
         for player, choice in enumerate(choices):
             if choice and saw_move(player, after, viewer):
                 parts.append(f"{game.seats[player]} chose {sightings.choice_name(old, player, choice - 1)}")
-    parts += [faces for faces, changed in _dice(old, new) if changed] + _drawn(old, new)
+    parts += [faces for faces, changed in _dice(old, new) if changed] + _drawn(old, new, "turned up:")
     for name, field in game.spec.state.items():
         if field.look == "hand" and field.visible in ("owner", "team") and viewer is not None and viewer >= 0:
             if cards := panel.cards_in(field, getattr(new.fields, name)[viewer] - getattr(old.fields, name)[viewer]):

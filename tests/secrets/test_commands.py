@@ -32,7 +32,7 @@ def test_two_people_at_one_terminal_pass_the_device(cli, monkeypatch, typed):
 def test_the_terminal_keeps_a_bots_bid_until_the_person_has_chosen(cli, monkeypatch):
     waiting, shown = played(cli, monkeypatch, "1\n", "game=goofspiel", "seats=[bot,human]").split("Player 2 plays 1.")
     assert "Player 1 moves in secret." in waiting and "plays" not in waiting.split("quit.")[1].replace("bot", "")
-    assert shown.startswith(" Player 1 chose 10")
+    assert shown.startswith(" Player 1 chose 10; turned up: ")
 
 
 def test_analyze_shows_the_movers_view(cli):

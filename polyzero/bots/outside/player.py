@@ -61,7 +61,7 @@ class OutsidePlayer(ABC):
         program, seconds = self._running(), (self._budget.seconds or 0) + self._budget.patience
         try:
             with program.within(seconds):
-                move = self._ask(program, position.for_mover)
+                move = self._ask(program, position)
         except Silent as silence:
             self.close()
             raise _forfeited(silence, seconds, "") from None
