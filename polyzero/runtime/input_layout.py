@@ -1,13 +1,14 @@
 """What a network's author must know of a game: where each plane and number lies, and how moves are numbered."""
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from polyzero.runtime.encoding import ABSENT
 from polyzero.runtime.layout import offset_of
+from polyzero.runtime.secrets.tables import Secrets
 
 if TYPE_CHECKING:
     from polyzero.runtime.game import Game
@@ -75,7 +76,7 @@ def input_layout(game: "Game") -> InputLayout:
 
 def _starts(game: "Game") -> dict[str, int]:
     """The first entry of each part of an observation, or ABSENT."""
-    encoding = game.encoding
+    encoding = game.secrets.fields if game.has_secrets else game.encoding
     end = encoding.planes * encoding.cells
     starts = {
         "legal moves": encoding.legal,
@@ -87,10 +88,24 @@ def _starts(game: "Game") -> dict[str, int]:
         "own numbers": end if encoding.own_numbers else ABSENT,
         "move counts": encoding.mobility,
         "stone lead": encoding.material,
-        "player standings": encoding.standing,
+        "player standings": game.encoding.standing,
     }
     for name in (*game.spec.state, *(_HEADER_FIELDS if game.players > 1 else ())):
         within = encoding.elements["offset"] - offset_of(game.dtype, name)
         targets = encoding.elements["target"][(within >= 0) & (within < game.dtype[name].itemsize)]
         starts[_HEADER_FIELDS.get(name, name)] = int(targets.min()) if len(targets) else ABSENT
-    return starts if max(starts.values()) >= end else starts | {"always zero": end}
+    if not any(end <= first < end + encoding.numbers for first in starts.values()):
+        starts["always zero"] = end
+    return starts | _memory_starts(game.secrets, end + encoding.numbers) if game.has_secrets else starts
+
+
+def _memory_starts(secrets: Secrets, first: int) -> dict[str, int]:
+    """What the mover remembers follows the fields of their view."""
+    lengths = {
+        "secrets last seen": secrets.freshness,
+        "moves last made": secrets.timed_moves,
+        "kinds last seen": secrets.times.length - secrets.timed_moves,
+        "recent moves": secrets.recent.length * secrets.slot,
+    }
+    firsts = accumulate(lengths.values(), initial=first)
+    return {name: start for (name, length), start in zip(lengths.items(), firsts, strict=False) if length}

@@ -179,7 +179,7 @@ def test_a_loss_that_cannot_be_descended_is_explained(tiny, loss, words):
         tiny(loss=loss)
 
 
-@pytest.mark.parametrize("name", ["tic_tac_toe", "bug", "reflexive_chess", "flounder", "smash_pacman"])
+@pytest.mark.parametrize("name", ["tic_tac_toe", "bug", "reflexive_chess", "flounder", "smash_pacman", "leduc"])
 def test_the_layouts_parts_cover_the_observation_once(name):
     layout = load_game(name).layout
     for parts, count in ((layout.planes, layout.plane_count), (layout.numbers, layout.number_count)):
@@ -197,6 +197,15 @@ def test_the_layout_finds_what_it_names():
     assert (mine.sum(), theirs.argmax(), (layout.rows[5], layout.columns[5])) == (0, 5, (1, 2))
     assert np.array_equal(planes[:, layout.planes["legal moves"]][:, 0], env.legal_mask())
     assert numbers[0, layout.numbers["seat to move"]].tolist() == [1]
+
+
+def test_the_layout_finds_a_view_and_its_memory_in_a_game_with_secrets():
+    env = VectorEnv(load_game("leduc"), 1)
+    start, layout = Position.start(env.game), env.game.layout
+    env.step([start.parse("raise")])
+    seen = {name: layout.split(env.observe())[1][0, part] for name, part in layout.numbers.items()}
+    assert seen["moves last made"].nonzero()[0].tolist() == [layout.actions + start.parse("raise")]
+    assert seen["recent moves"].nonzero()[0].tolist() == [1, layout.players + start.parse("raise")]
 
 
 def test_a_batched_search_follows_the_users_evaluator_and_the_rules():
