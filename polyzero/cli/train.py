@@ -11,6 +11,7 @@ Hydra's flags: --cfg job prints the config, --config-dir DIR and --config-name N
 """
 
 import argparse
+import os
 import shlex
 import sys
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -71,10 +72,17 @@ def _train(flags: argparse.Namespace, typed: list[tuple[str, str]]) -> None:
         _report(launches[0], launches[0].start(signals.Stop()))
         return
     (plugins.launch if plugins.launches else train_all)(levelled(launches), _report)
-    if launches[0].config.format != "json" and len(launches) > 1:
-        print(
-            f"To see what helped: polyzero compare {shlex.quote(str(launches[0].heritage.run.parent))} plot=sweep.png"
-        )
+    if launches[0].config.format != "json":
+        _suggest_comparing(launches)
+
+
+def _suggest_comparing(launches: list["Launch"]) -> None:
+    """Only the bots of one game can meet."""
+    games = [launch.config.game | {"swap": launch.config.swap} for launch in launches]
+    if len(games) > 1 and games.count(games[0]) == len(games):
+        file = launches[0].game.path
+        words = [str(launches[0].heritage.run.parent), *([f"game={os.path.relpath(file)}"] if file else [])]
+        print(f"To see what helped: polyzero compare {shlex.join(words)} plot=sweep.png")
 
 
 def _report(launch: "Launch", run: "TrainedRun") -> None:
