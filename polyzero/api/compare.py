@@ -83,7 +83,7 @@ def _compare(named: GameLike | None, keys: Keys) -> dict[str, Any]:
 
     entrants = Field.of(find_settings(keys.runs, keys.baseline), keys.points)
     game = game_for(named, {}, entrants.players)
-    sims = SIMS if keys.sims is None and not keys.seconds else keys.sims
+    sims = 0 if game.has_secrets else SIMS if keys.sims is None and not keys.seconds else keys.sims
     with faults.guarded(game):
         config = TournamentConfig(
             entrants.players, entrants.pairings(game), keys.games, keys.seed, sims, keys.seconds, default_depth(game)

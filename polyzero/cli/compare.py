@@ -34,5 +34,7 @@ def _print(found: Result) -> None:
     print_table(["setting", "seeds", "CPU seconds", measure, "95% interval", "over the baseline", "verdict"], rows)
     thought = f"{found.seconds:g} s" if found.seconds else f"{found.sims} simulations"
     print(f"\n{found.games:,} games at {thought} a move. Intervals are over the seeds.")
+    if rated and found.scored:
+        print("Elo counts who finishes ahead, and not by how much. `polyzero arena` gives the mean returns.")
     if any(one.seeds == 1 for one in found.settings):
         print("With one seed, an interval shows only the luck of the games, and not that of training.")

@@ -82,6 +82,7 @@ class Comparison:
         return {
             "game": self.standings.game.name,
             "measure": "elo" if self.standings.rated else "mean_return",
+            "scored": bool(self.standings.game.spec.scored),
             "games": self.standings.tally.games,
             "sims": config.sims,
             "seconds": config.seconds,
