@@ -52,18 +52,23 @@ class VectorEnv:
 
     def step(self, moves: ArrayLike) -> Step:
         """Play one move in each game, or none where it is -1. If any move is illegal, nothing changes."""
-        chosen = np.asarray(moves)
-        if chosen.shape != (self.games,) or chosen.dtype.kind not in "iu":
-            raise UserError(f"step() takes {self.games} whole numbers, not {chosen.dtype} of shape {chosen.shape}.")
-        chosen, before, playing = chosen.astype(np.int64), self.returns, self.legal_counts > 0
-        bad = batch.step(self.game.engine, self.states, self._streams, self.legal_moves, self.legal_counts, chosen)
-        if bad >= 0:
-            raise UserError(f"move {chosen[bad]} is not legal in game {bad}.")
+        before, playing = self.returns, self.legal_counts > 0
+        self.play(moves)
         returns, finished = self.returns, playing & (self.legal_counts == 0)
         timed_out = finished & self.game.fields(self.states)["timeout"]
         if self.auto_reset and finished.any():
             self.reset(np.flatnonzero(finished))
         return Step((returns - before).astype(np.float32), finished, timed_out, returns)
+
+    def play(self, moves: ArrayLike) -> None:
+        """As `step`, but faster: it reports nothing, and starts no new games."""
+        chosen = np.asarray(moves)
+        if chosen.shape != (self.games,) or chosen.dtype.kind not in "iu":
+            raise UserError(f"step() takes {self.games} whole numbers, not {chosen.dtype} of shape {chosen.shape}.")
+        chosen = chosen.astype(np.int64)
+        bad = batch.step(self.game.engine, self.states, self._streams, self.legal_moves, self.legal_counts, chosen)
+        if bad >= 0:
+            raise UserError(f"move {chosen[bad]} is not legal in game {bad}.")
 
     def observe(self) -> np.ndarray:
         """[games, observation size] float32: each game as its mover's network sees it."""

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from polyzero import __version__
+from polyzero.bots.mixed import MixedPlayer
 from polyzero.bots.players import Player, SearchPlayer
 from polyzero.bots.specs import PlayerSpec
 from polyzero.errors import UserError
@@ -53,6 +54,8 @@ def _search_of_run(spec: PlayerSpec) -> dict[str, Any]:
 
 def _method(player: Player, search: dict[str, Any]) -> tuple[dataset.Decide, dict[str, Any] | None]:
     """How a player decides in self-play, and the same as JSON."""
+    if isinstance(player, MixedPlayer):
+        return lambda states: (player.choose(states), player.odds(states).odds), None
     if not isinstance(player, SearchPlayer):
         raise UserError(f"bot={player.name}: this player has no policy to record. Give a run, a bot or mcts:N.")
     searcher, stored = player.searcher, {key: value for key, value in search.items() if key != "final_sims"}

@@ -17,7 +17,8 @@ from polyzero.progress import Progress
 from polyzero.settings import setting
 
 if TYPE_CHECKING:
-    from polyzero.bots.specs import GameLike
+    from polyzero.bots.specs import GameLike, PlayerLike, PlayerSpec
+    from polyzero.runtime.game import Game
     from polyzero.runtime.position import Position
 
 
@@ -36,9 +37,12 @@ def solve(
     moves: str | Iterable[str] | None = None,
     options: Mapping[str, Any] | None = None,
     callback: Callable[[Result], None] | None = None,
+    bot: PlayerLike | None = None,
     **keys: Any,
 ) -> Any:
     """Find the exact value of a position and of its moves, in a game for two opponents without chance.
+
+    In a game with secrets, find the value of its equilibrium before the deal, and the exploitability of a `bot`.
 
     Args:
         game: a `Position`; or a name, a Python file or a `Game`, whose start is solved.
@@ -46,11 +50,13 @@ def solve(
         moves: the names of the moves that lead to one position.
         options: the game's options.
         callback: is given each solution as soon as it is found.
+        bot: in a game with secrets, the player to judge.
         **keys: the limits `seconds`, `minutes`, `memory` and `depth`, as in `polyzero solve --help`.
 
     Returns:
         A solution, or with `positions` a list of them. `value` is the final return that the player `to_move` can make
         sure of, and `moves` has the same for each move. A value is None if it lies past the `limit` that is named.
+        With secrets, `value` is the first seat's, and `exploitability` is a lower bound unless it is `exact`.
 
     Example:
         >>> start = polyzero.Position.start(polyzero.load_game("tic_tac_toe"))
@@ -62,12 +68,51 @@ def solve(
     limits = read_keywords(Limits, keys, options)
     if positions is not None and moves is not None:
         raise UserError(f"moves={clip(line)}: give either this or positions=, not both.")
+    if bot is not None:
+        return _judged(game, bot, positions is not None or moves is not None, limits, callback)
     solutions = []
     for solution in _solved(_positions(game, positions, line, limits), limits, began):
         solutions.append(solution)
         if callback:
             callback(solution)
     return solutions[0] if positions is None else solutions
+
+
+def _judged(
+    given: Position | GameLike | None,
+    bot: PlayerLike,
+    has_positions: bool,
+    keys: Limits,
+    callback: Callable[[Result], None] | None,
+) -> Result:
+    from polyzero.bots.specs import PlayerSpec, game_for, own_game
+    from polyzero.runtime.position import Position
+
+    spec = PlayerSpec.of("bot", bot)
+    if isinstance(given, Position):
+        has_positions, given = has_positions or bool(given.fields.ply), given.game
+    game = game_for(own_game([bot]) if given is None else given, keys.options, [spec])
+    if not game.has_secrets:
+        raise UserError(
+            f"bot={clip(spec.name, 300)}: that is for a game with secrets. `analyze` judges a bot in this one."
+        )
+    solution = _with_secrets(game, spec, has_positions, keys)
+    if callback:
+        callback(solution)
+    return solution
+
+
+def _with_secrets(game: Game, bot: PlayerSpec | None, has_positions: bool, keys: Limits) -> Result:
+    from polyzero.api.solve_secrets import RESPONSE_SECONDS, solve_secrets
+
+    if has_positions or keys.depth:
+        raise UserError(
+            f"{game.name} has secrets, so a position's value depends on what each seat believes. "
+            "Only the whole game is solved: leave out moves=, positions= and depth=."
+        )
+    seconds = 60 * keys.minutes if keys.minutes else keys.seconds
+    response = seconds if keys.minutes else RESPONSE_SECONDS
+    return Result.of(solve_secrets(game, bot, keys.seed, keys.memory, seconds, response))
 
 
 def _positions(given: Position | GameLike | None, several: Any, moves: str | None, keys: Limits) -> list[Position]:
@@ -102,6 +147,9 @@ def _solved(positions: list[Position], keys: Limits, began: float) -> Iterator[R
     if not positions:
         return
     game, deadline = positions[0].game, began + 60 * (keys.minutes or math.inf)
+    if game.has_secrets:
+        yield _with_secrets(game, None, len(positions) > 1 or bool(positions[0].fields.ply), keys)
+        return
     try:
         with faults.guarded(game), Progress("Solving", len(positions)) as progress:
             solver = Solver(game, keys.memory)

@@ -33,7 +33,7 @@ class Subject:
         from polyzero.network.devices import torch_device
         from polyzero.network.export import Exporter
         from polyzero.training.pattern_learner import learner_for
-        from polyzero.training.trainer import JOB_STEPS
+        from polyzero.training.search_trainer import JOB_STEPS
 
         config, net = self.config, self.config.net
         self.plan = self_play(config)

@@ -9,14 +9,19 @@ from typing import Any
 import numpy as np
 
 from polyzero.errors import UserError
+from polyzero.jit import compiled
+from polyzero.jit.pointers import address, copy
 from polyzero.jit.random import streams
-from polyzero.runtime import batch
+from polyzero.runtime import batch, dynamics
+from polyzero.runtime.engine import Engine
 from polyzero.runtime.game import Game
 from polyzero.runtime.position import Position
+from polyzero.search.policy import Policy
 from polyzero.search.searcher import MAX_SIMS, Searcher
 from polyzero.search.summary import Summary
 
 _NODES_AT_ONCE = 2**22  # about how many edges one batch of trees may have
+_HEURISTIC_DRAWS = 1000
 
 
 class Player(ABC):
@@ -39,6 +44,32 @@ class Player(ABC):
         self._require_playable(position)
         return position.name(int(self.choose(position.state[None])[0]))
 
+    def policy(self, position: Position) -> dict[str, float]:
+        """The probability with which the player makes each legal move, by name.
+
+        In a game with secrets it depends on the mover's view alone. A player that searches gives its choice 1.
+
+        Example:
+            >>> bot = polyzero.load_bot("shipped", "leduc")
+            >>> sorted(bot.policy(polyzero.Position.start(bot.game)))
+            ['call', 'raise']
+        """
+        self._require_playable(position)
+        found = self.odds(position.state[None])
+        odds = dict(zip(found.moves[found.legal].tolist(), found.odds[found.legal].tolist(), strict=True))
+        return {position.name(move): odds[move] for move in position.legal}
+
+    def odds(self, states: np.ndarray) -> Policy:
+        """The same for `states` [games, bytes], none of which is finished."""
+        policy = Policy.uniform(self.game, states)
+        return policy._replace(odds=1.0 * (policy.legal & (policy.moves == self.choose(states)[:, None])))
+
+    def _among(self, position: Position, moves: Iterable[int | str] | None) -> set[int] | None:
+        among = None if moves is None else {position.parse(m) if isinstance(m, str) else int(m) for m in moves}
+        if among is not None and not (among and among <= set(position.legal)):
+            raise UserError("moves= must list one or more of the position's legal moves.")
+        return among
+
     def _require_playable(self, position: Position) -> None:
         mine, theirs = ((game.name, game.options, game.swap) for game in (self.game, position.game))
         if mine != theirs or self.game.dtype != position.game.dtype:
@@ -49,9 +80,11 @@ class Player(ABC):
 
 class RandomPlayer(Player):
     def choose(self, states: np.ndarray) -> np.ndarray:
-        moves, counts = np.zeros((len(states), self.game.max_legal), np.int32), np.zeros(len(states), np.int64)
-        batch.legal(self.game.engine, states, moves, counts)
+        moves, counts, _ = self.odds(states)
         return moves[np.arange(len(states)), self.rng.integers(counts)].astype(np.int64)
+
+    def odds(self, states: np.ndarray) -> Policy:
+        return Policy.uniform(self.game, states)
 
 
 class GreedyPlayer(Player):
@@ -61,6 +94,37 @@ class GreedyPlayer(Player):
         chosen, moves = np.zeros(len(states), np.int64), np.zeros(self.game.max_legal, np.int32)
         batch.greedy(self.game.engine, states, streams(self.rng.integers(2**63)), moves, states[0].copy(), chosen)
         return chosen
+
+    def odds(self, states: np.ndarray) -> Policy:
+        """Ties share evenly. If the heuristic draws from `rng`, they are the shares of many draws."""
+        policy, stream = Policy.uniform(self.game, states), streams(0)
+        odds, scores = np.zeros_like(policy.odds), np.full_like(policy.odds, -np.inf)
+        for _ in range(_HEURISTIC_DRAWS):
+            before = stream.copy()
+            _heuristics(self.game.engine, states, stream, policy.moves, policy.counts, states[0].copy(), scores)
+            best = policy.legal & (scores == scores.max(axis=1, keepdims=True))
+            odds += best / best.sum(axis=1, keepdims=True)
+            if stream == before:
+                break
+        return policy._replace(odds=odds / odds.sum(axis=1, keepdims=True))
+
+
+@compiled
+def _heuristics(
+    engine: Engine,
+    states: np.ndarray,
+    stream: np.ndarray,
+    moves: np.ndarray,
+    counts: np.ndarray,
+    spare: np.ndarray,
+    scores: np.ndarray,
+) -> None:
+    for row in range(len(states)):
+        for offset in range(counts[row]):
+            if moves[row, offset] != engine.swap_move:
+                copy(spare, states[row])
+                score = address(scores[row, offset:])
+                dynamics.run(engine.heuristic, spare, moves[row, offset], address(stream), score, 0)
 
 
 @dataclass(frozen=True)
@@ -110,9 +174,7 @@ class SearchPlayer(Player):
         `stop` is asked often, and ends the search early.
         """
         self._require_playable(position)
-        among = None if moves is None else {position.parse(m) if isinstance(m, str) else int(m) for m in moves}
-        if among is not None and not (among and among <= set(position.legal)):
-            raise UserError("moves= must list one or more of the position's legal moves.")
+        among = self._among(position, moves)
         return self._analysis(position, self._search(position.state[None], stop, moves=among), 0)
 
     def analyze_all(self, positions: list[Position]) -> list[Analysis]:

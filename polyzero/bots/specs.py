@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 from polyzero.bots.locate import nearest_path, read_bot, shipped_bot
+from polyzero.bots.mixed import MixedPlayer
 from polyzero.bots.outside import Entrant, find_entrant
 from polyzero.bots.perfect import PerfectPlayer
 from polyzero.bots.players import GreedyPlayer, Player, RandomPlayer, SearchPlayer
@@ -101,6 +102,13 @@ class PlayerSpec:
                 f"Train one, or use {untrained}."
             )
         bot.require_fit(game)
+        if game.has_secrets:
+            if self.sims:
+                raise UserError(
+                    f"{self.key}={self.name}: in a game with secrets a bot plays by its policy, since a search "
+                    f"would look at what its seat cannot see. Leave out @{self.sims}."
+                )
+            return MixedPlayer(game, self.name, evaluator_of(bot, game))
         style = Style(exploration=bot.info.exploration, discount=bot.info.discount)
         searcher = Searcher(game, evaluator_of(bot, game), style)
         if self.sims is not None:
@@ -156,7 +164,7 @@ def load_bot(
         seed: fixes the bot's own randomness.
 
     Returns:
-        A bot with `move(position)`, and `analyze(position)` if it searches.
+        A bot with `move(position)` and `policy(position)`, and `analyze(position)` if it searches or was trained.
 
     Example:
         >>> bot = polyzero.load_bot("shipped", "bug", sims=400)
@@ -166,9 +174,10 @@ def load_bot(
     sims, seconds = convert("sims", sims, int | None), convert("seconds", seconds, float | None)
     require_range("sims", sims or 0, 0, MAX_SIMS)
     require_range("seconds", seconds or 0, 0, math.inf)
-    if spec.kind in ("bot", "shipped") and spec.sims is None and (seconds or sims is not None):
+    game = game_for(own_game([bot]) if game is None else game, {}, [spec])
+    if spec.kind in ("bot", "shipped") and spec.sims is None and (seconds or sims is not None) and not game.has_secrets:
         spec = replace(spec, sims=None if seconds else sims, seconds=seconds)
-    player = spec.build(game_for(own_game([bot]) if game is None else game, {}, [spec]), seed=seed)
+    player = spec.build(game, seed=seed)
     player.spec = replace(spec, loaded=True)
     return player
 

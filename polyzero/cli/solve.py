@@ -3,6 +3,9 @@
 Past a limit a value is unknown, which is null in JSON. With no positions, it solves the start.
 
 Example: polyzero solve game=bug positions=endgames.txt
+
+In a game with secrets it finds the value of the equilibrium, and with bot= what a best response gains against that bot.
+If the game is too large, a response is trained for minutes=, or else for one minute, and its gain is a lower bound.
 """
 
 import math
@@ -13,17 +16,23 @@ from polyzero.api.result import Result
 from polyzero.api.solve import Limits, solve
 from polyzero.cli.output import print_json, print_table
 from polyzero.cli.positions import PositionKeys, print_position, read_lines
+from polyzero.settings import setting
 
 
 @dataclass
 class Keys(Limits, PositionKeys):
-    pass
+    bot: str | None = setting(None, "in a game with secrets, a player whose exploitability to find")
 
 
 def run(keys: Keys) -> None:
-    from polyzero.bots.specs import game_for
+    from polyzero.bots.specs import PlayerSpec, game_for
 
-    game = game_for(keys.game, keys.options, [])
+    game = game_for(keys.game, keys.options, [] if keys.bot is None else [PlayerSpec.parse("bot", keys.bot)])
+    limits = {key: getattr(keys, key) for key in ("seconds", "minutes", "memory", "depth")}
+    if game.has_secrets or keys.bot is not None:
+        found = solve(game, positions=keys.positions, moves=keys.moves, bot=keys.bot, seed=keys.seed, **limits)
+        (print_json if keys.format == "json" else _print_equilibrium)(found[0] if isinstance(found, list) else found)
+        return
     lines = read_lines(game, keys)
     unshown = iter(lines)
 
@@ -35,8 +44,27 @@ def run(keys: Keys) -> None:
             _print_solution(solution, keys, solution.zero_sum and not game.spec.scored)
         sys.stdout.flush()
 
-    limits = {key: getattr(keys, key) for key in ("seconds", "minutes", "memory", "depth")}
     solve(positions=[line.position for line in lines], callback=show, **limits)
+
+
+def _print_equilibrium(found: Result) -> None:
+    if found.positions:
+        print(f"The game has {found.positions:,} positions, and {found.information_states:,} information states.")
+    if found.value is None:
+        print(f"Value: unknown, as {found.limit}.")
+    else:
+        rough = f", as {found.limit}" if found.limit else ""
+        print(f"Value: {round(found.value, 4) + 0:g} for the first seat, to within {found.error:.1g}{rough}.")
+    if found.get("exact"):
+        each = ", ".join(f"{gain:.4f}" for gain in found.gains)
+        print(f"Exploitability: {found.exploitability:.4f}, exactly. A best response gains {each}, by seat.")
+    elif found.get("games"):
+        print(
+            f"Exploitability: at least {max(found.low, 0):.3f}, which is a lower bound. A trained response gained "
+            f"{found.exploitability:.3f} (95% interval {found.low:.3f} to {found.high:.3f}) in {found.games:,} games."
+        )
+    elif "exploitability" in found:
+        print("Exploitability: unknown, as no game was finished in time.")
 
 
 def _print_solution(solution: Result, keys: Keys, won_or_lost: bool) -> None:

@@ -108,10 +108,14 @@ def _print(run: "TrainedRun", game: "Game") -> None:
     if run.interrupted:
         print("Stopped and saved. The same command continues the run.")
     elif run.results:
-        print(f"\nThe bot at {run.sims} simulations:")
+        print("\nThe bot:" if game.has_secrets else f"\nThe bot at {run.sims} simulations:")
         _print_matches(run, game)
+        if game.has_secrets:
+            name = shlex.quote(str(game.path or game.name))
+            print(f"\nTo see how far it can be exploited: polyzero solve game={name} bot={shlex.quote(run.run)}")
     else:
-        print(f"No time was left for matches. Try: polyzero arena players=[{run.run},mcts:1000,random]")
+        others = "random" if game.has_secrets else "mcts:1000,random"
+        print(f"No time was left for matches. Try: polyzero arena players=[{run.run},{others}]")
 
 
 def _print_matches(run: "TrainedRun", game: "Game") -> None:

@@ -33,6 +33,10 @@ _WARNINGS: dict[WarningKind, tuple[str, str]] = {
         "The bots' games do not show the result of perfect play. Their figures hold at their own strength.",
         "Go by the proof for who wins in theory. {stronger}",
     ),
+    "exploitable": (
+        "The bots can be exploited by enough to change the verdict: a player who adapts to them would do much better.",
+        "{stronger}",
+    ),
     "misjudged": (
         "The bot may be too weak: the seat that does better in its games is not the one that its search expects.",
         "{stronger}",

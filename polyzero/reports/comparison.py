@@ -10,7 +10,14 @@ from polyzero.runtime.game import Game
 from polyzero.tournaments.statistics import Estimate
 
 #: The least change that matters. For any other figure it is `_SHARE_OF_FIGURE` of its size.
-_LEAST_CHANGE = {"imbalance": MATTERS, "draws": 0.1, "timeouts": 0.1, "comebacks": 0.1, "lead_changes": 0.25}
+_LEAST_CHANGE = {
+    "imbalance": MATTERS,
+    "draws": 0.1,
+    "timeouts": 0.1,
+    "comebacks": 0.1,
+    "deal": 0.1,
+    "lead_changes": 0.25,
+}
 _SHARE_OF_FIGURE, _LEAST_ELO = 0.1, 15
 #: The most imbalance that a variant may have to be called fairer than one that is drawn, and than a forced win.
 _FAIRER_THAN_DRAWN, _FAIRER_THAN_FORCED = 0.5, 0.8
@@ -35,6 +42,8 @@ def key_figures(findings: Findings) -> dict[str, Estimate]:
         "timeouts": top.timeouts,
         "per_doubling": findings.depth.per_doubling,
         "over_random": None if opposed or not findings.depth.random else findings.depth.random.edge,
+        "deal": findings.secrecy and findings.secrecy.deal,
+        "secrets_worth": findings.secrecy and findings.secrecy.secrets_worth,
         "length": shape.length,
         "branching": shape.branching,
         "lead_changes": shape.lead_changes,
@@ -50,7 +59,7 @@ def differences(games: list[Game], studies: list[Findings]) -> list[Difference]:
         alike = (game.players, won_or_lost(game)) == (games[0].players, won_or_lost(games[0]))
         groups = min(studies[0].top.distinct_games, findings.top.distinct_games)
         for name, figure in key_figures(findings).items():
-            if name in base and (alike or name not in ("first_seat", "per_doubling")):
+            if name in base and (alike or name not in ("first_seat", "per_doubling", "secrets_worth")):
                 changes.append((index, name, difference(figure, base[name]), groups))
     found = []
     for index, name, change, groups in changes:

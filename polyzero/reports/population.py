@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from polyzero.bots.players import SearchPlayer
+from polyzero.bots.players import Player, SearchPlayer
 from polyzero.bots.specs import PlayerSpec
 from polyzero.runtime.game import Game
 
@@ -27,6 +27,11 @@ def search_player(game: Game, bot: PlayerSpec, sims: int, seed: object) -> Searc
     player = replace(bot, sims=sims, seconds=None).build(game, seed=seed)
     assert isinstance(player, SearchPlayer)
     return player
+
+
+def player_at(game: Game, bot: PlayerSpec, sims: int, seed: object) -> Player:
+    """The same in any game. With secrets nobody searches."""
+    return bot.build(game, seed=seed) if game.has_secrets else search_player(game, bot, sims, seed)
 
 
 def has_opponents(game: Game) -> bool:

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from polyzero.bots.locate import initial_bot, shipped_bot
+from polyzero.bots.players import SearchPlayer
 from polyzero.bots.specs import PlayerSpec
 from polyzero.errors import UserError, clip
 from polyzero.progress import Progress
 from polyzero.reports.comparison import Difference, differences, fairest
 from polyzero.reports.measures.exact import solving
-from polyzero.reports.population import Population, search_player
+from polyzero.reports.population import Population, player_at
 from polyzero.reports.study import Findings, study
 from polyzero.reports.training import (
     DEFAULT_FOLDER,
@@ -59,6 +60,10 @@ class Report:
 
 def make_report(variants: list[Variant], request: ReportRequest, clock: Clock) -> Report:
     given = [Population(variant.game, [_usable(variant.game, bot) for bot in variant.bots]) for variant in variants]
+    if request.sims and all(one.game.has_secrets for one in given):
+        raise UserError(
+            f"sims={request.sims}: {given[0].game.name} has secrets, so its bots do not search. Leave it out."
+        )
     for one in given:
         prepare(one.game, one.bots, request.init)
     asked = min((bot.sims for one in given for bot in one.bots if bot.sims), default=request.sims)
@@ -70,7 +75,7 @@ def make_report(variants: list[Variant], request: ReportRequest, clock: Clock) -
                 if clock.left < (least := _LEAST_SECONDS * len(variants)):
                     log.warning("The time ran out before any game was played, so the report is late and rough.")
                     clock = Clock.of(least, progress.update)
-                findings = study(populations, solved, asked, workers, clock)
+                findings = study(populations, solved, asked, workers, clock, request.solver)
     games = [variant.game for variant in variants]
     return Report(variants, findings, differences(games, findings), fairest(games, findings), request.seed)
 
@@ -82,14 +87,17 @@ def prepare(game: Game, bots: list[PlayerSpec], init: str | None) -> None:
     if init:
         initial_bot(init, game)
     with faults.guarded(game):
-        for bot in bots or [PlayerSpec.parse("bot", "mcts:2")]:
-            search_player(game, bot, 2, 0).search(Position.start(game).state[None])
+        for bot in bots or [PlayerSpec.parse("bot", "random" if game.has_secrets else "mcts:2")]:
+            player, start = player_at(game, bot, 2, 0), Position.start(game).state[None]
+            (player.search if isinstance(player, SearchPlayer) else player.choose)(start)
 
 
 def _usable(game: Game, bot: PlayerSpec) -> PlayerSpec:
     if bot.kind not in ("bot", "shipped", "mcts"):
+        if game.has_secrets:
+            raise UserError(f"bot={clip(bot.name)}: a report needs a trained bot. Leave out bot=, and it trains some.")
         raise UserError(f"bot={clip(bot.name)}: a report needs a player that searches. Did you mean mcts:1000?")
-    if bot.sims == 0:
+    if bot.sims == 0 and not game.has_secrets:
         raise UserError(f"bot={clip(bot.name, 300)}: a report needs a search. Leave out the @0.")
     return replace(bot, bot=shipped_bot(game)) if bot.kind == "shipped" else bot
 

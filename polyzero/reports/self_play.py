@@ -8,10 +8,11 @@ from itertools import chain
 
 import numpy as np
 
+from polyzero.bots.mixed import MixedPlayer
 from polyzero.bots.players import Player, SearchPlayer
 from polyzero.bots.specs import PlayerSpec
 from polyzero.reports.intervals import Clusters, numbered
-from polyzero.reports.population import search_player
+from polyzero.reports.population import player_at
 from polyzero.reports.trajectories import Trajectory, state_key
 from polyzero.runtime.game import Game
 from polyzero.search.summary import Summary
@@ -24,6 +25,7 @@ MARGIN, WIDE_MARGIN = 0.06, 0.12
 _VISIT_SHARE = 0.05  # of the best move's visits; a move with fewer has no value to trust
 _LEAST_VARIED, _MOST_VARIED = 6, 24  # decisions; within these, the first third of a game is varied
 _FIRST_BATCH, _REPLAY_SHARE = 0.35, 0.1  # of the time
+_MOST_REPLAYED = 2000
 _LEAST_GAMES = 4  # to play at once, and to replay however late it is
 
 
@@ -83,11 +85,11 @@ class Games:
     def clusters(self, game: Game, *, replayed: bool = False) -> Clusters:
         """Of all the games, or of the trajectories.
 
-        A repeat is fresh evidence if other bots played it, or if chance or rollouts decided it anew.
+        A repeat is fresh evidence if other bots played it, or if chance, rollouts or mixed play decided it anew.
         """
         moves = [one.moves for one in self.trajectories] if replayed else self.moves
         bots = np.array([one.bots for one in self.trajectories]) if replayed else self.bots
-        if game.has_chance or self.rollouts:
+        if game.has_chance or game.has_secrets or self.rollouts:
             return Clusters(np.arange(len(moves)), bots)
         return Clusters(numbered((canonical(game, m), b.tobytes()) for m, b in zip(moves, bots, strict=True)), bots)
 
@@ -117,6 +119,19 @@ class NearBest(Player):
         return np.where(self.game.fields(states)["ply"][copies] < self._varied, picked, summary.best[copies])
 
 
+class Sampled(Player):
+    """A player in a game with secrets. It mixes its moves by itself, and notes in `values` what it expects."""
+
+    def __init__(self, player: Player, values: dict[int, np.ndarray]) -> None:
+        super().__init__(player.game, player.name)
+        self._player, self._values = player, values
+
+    def choose(self, states: np.ndarray) -> np.ndarray:
+        if isinstance(self._player, MixedPlayer) and not self.game.spec.scored:
+            self._values.update(zip(map(state_key, states), self._player.values(states), strict=True))
+        return self._player.choose(states)
+
+
 def near_best(summary: Summary, margin: float, scored: bool) -> np.ndarray:
     """[roots, max legal] bool. Where the result is proven, only the moves that keep it."""
     legal = np.arange(summary.moves.shape[1]) < summary.counts[:, None]
@@ -137,8 +152,9 @@ def seating(bots: int, seats: int, games: np.ndarray, shift: int = 0) -> np.ndar
 def self_play(game: Game, asked: SelfPlay, *, seed: int, clock: Clock) -> Games | None:
     """A job for `Workers`. None if no game could be finished in time."""
     values, count = dict[int, np.ndarray](), len(asked.bots)
-    searchers = [search_player(game, bot, asked.sims, [seed, number]) for number, bot in enumerate(asked.bots)]
-    players, rng = [NearBest(player, asked, values) for player in searchers], np.random.default_rng(seed)
+    built = [player_at(game, bot, asked.sims, [seed, number]) for number, bot in enumerate(asked.bots)]
+    players = [NearBest(one, asked, values) if isinstance(one, SearchPlayer) else Sampled(one, values) for one in built]
+    rng = np.random.default_rng(seed)
     shift = int(rng.integers(count))
 
     def fixtures(rounds: range) -> list[Fixture]:
@@ -159,7 +175,7 @@ def self_play(game: Game, asked: SelfPlay, *, seed: int, clock: Clock) -> Games 
         return None
     seconds, bots = time.monotonic() - began, seating(count, game.players, np.arange(len(played.moves)), shift)
     trajectories: list[Trajectory] = []
-    for number, moves in enumerate(played.moves):  # in their order, whatever their length
+    for number, moves in enumerate(played.moves[:_MOST_REPLAYED]):  # in their order, whatever their length
         if number >= _LEAST_GAMES and not (asked.replayed and clock.left):
             break
         trajectories.append(Trajectory.of(game, int(played.seeds[number]), moves, bots[number], values))

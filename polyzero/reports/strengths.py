@@ -8,10 +8,12 @@ from polyzero.errors import UserError
 from polyzero.reports.population import Population
 from polyzero.reports.self_play import MARGIN, WIDE_MARGIN, Games, SelfPlay, self_play
 from polyzero.reports.workers import Job, Workers
+from polyzero.runtime.game import Game
 from polyzero.tournaments.clock import Clock
 
 STEP = 4  # each strength thinks this many times as long as the one below: two doublings
 MOST_GAMES = 2000  # at the strongest level, and half as many at any other
+SECRET_GAMES = 10  # times as many are played with secrets, where a game is cheap and much of it is luck
 BEGINNER_SIMS = 20  # of a search by rollouts, which takes a win that it sees and knows nothing of strategy
 _PILOT_SECONDS = 20  # that the first games may take, however late it is
 _FEWEST_BEGINNERS = 12  # games, to be worth showing
@@ -32,8 +34,25 @@ def rising_strengths(
 ) -> list[list[Games]]:
     """For each population, its games at up to three strengths, the weakest first. All play at the same strengths.
 
-    Each level shows what the strongest can afford. `chosen_sims` is the strongest, if that is within reach.
+    `chosen_sims` is the strongest, if that is within reach. A game with secrets has one level, with no search.
     """
+    secret, searched = ([one for one in populations if one.game.has_secrets == kind] for kind in (True, False))
+    mixed = iter(_mixed(secret, workers, clock.part(len(secret) / len(populations) / 2)) if secret else ())
+    rising = iter(_searched(searched, chosen_sims, workers, clock) if searched else ())
+    return [next(mixed if one.game.has_secrets else rising) for one in populations]
+
+
+def _mixed(populations: Sequence[Population], workers: Workers, clock: Clock) -> list[list[Games]]:
+    pilot, games = _pilot(populations, 0, workers, clock), math.ceil(SECRET_GAMES * MOST_GAMES / workers.size)
+    pairs = zip(populations, pilot, strict=True)
+    jobs = [Job(self_play, one.game, SelfPlay(one.bots, 0, games, few.length, replayed=True)) for one, few in pairs]
+    return [[Games.joined(parts or [few])] for parts, few in zip(workers.share(jobs, clock), pilot, strict=True)]
+
+
+def _searched(
+    populations: Sequence[Population], chosen_sims: int | None, workers: Workers, clock: Clock
+) -> list[list[Games]]:
+    """Each level shows what the strongest can afford."""
     most_seconds, ceiling = _STRONGEST_SHARE * clock.left, chosen_sims or _MOST_SIMS
     pilot = latest = _pilot(populations, min(_PILOT_SIMS, ceiling), workers, clock)
     levels, final, hurried = dict[int, list[Games]](), False, False
@@ -59,13 +78,19 @@ def rising_strengths(
 
 def beginners(populations: Sequence[Population], workers: Workers, clock: Clock) -> list[Games | None]:
     """Games between players that know the rules and no more."""
-    rollouts = [PlayerSpec.parse("bot", f"mcts:{BEGINNER_SIMS}")]
-    games = math.ceil(MOST_GAMES / workers.size / 2)
-    jobs = [
-        Job(self_play, p.game, SelfPlay(rollouts, BEGINNER_SIMS, games, p.game.profile.length)) for p in populations
-    ]
+    games, jobs = math.ceil(MOST_GAMES / workers.size / 2), []
+    for game in (one.game for one in populations):
+        if game.has_secrets:
+            name, sims, count = beginner_with_secrets(game), 0, SECRET_GAMES * games
+        else:
+            name, sims, count = f"mcts:{BEGINNER_SIMS}", BEGINNER_SIMS, games
+        jobs.append(Job(self_play, game, SelfPlay([PlayerSpec.parse("bot", name)], sims, count, game.profile.length)))
     played = workers.share(jobs, clock)
     return [Games.joined(parts) if sum(map(len, parts)) >= _FEWEST_BEGINNERS else None for parts in played]
+
+
+def beginner_with_secrets(game: Game) -> str:
+    return "greedy" if game.hook("heuristic") else "random"
 
 
 def game_seconds(games: Games, sims: int) -> float:

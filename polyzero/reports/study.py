@@ -11,8 +11,9 @@ from polyzero.reports.measures.cells import Cell, cells
 from polyzero.reports.measures.depth import Depth, depths
 from polyzero.reports.measures.events import Event, what_matters
 from polyzero.reports.measures.exact import Exact
-from polyzero.reports.measures.fairness import DEAD_DRAW, Level, Verdict, level
+from polyzero.reports.measures.fairness import DEAD_DRAW, MATTERS, Level, Verdict, level, usual_margin
 from polyzero.reports.measures.samples import Sample, samples
+from polyzero.reports.measures.secrecy import Secrecy, equilibrium_verdict, secrecies
 from polyzero.reports.measures.shape import Shape, shape
 from polyzero.reports.measures.trend import Trend, trend
 from polyzero.reports.measures.warnings import WarningKind, warnings
@@ -48,6 +49,7 @@ class Findings:
     events: list[Event]
     samples: list[Sample]
     exact: Exact | None
+    secrecy: Secrecy | None  # of a game with secrets
     warnings: list[WarningKind]
 
     @property
@@ -61,6 +63,11 @@ class Findings:
     @property
     def settled(self) -> bool:
         return self.trend in ("proven", "settled")
+
+    @property
+    def in_equilibrium(self) -> bool:
+        """Whether the verdict is that of an equilibrium."""
+        return self.secrecy is not None and self.secrecy.value is not None
 
     @property
     def forced_win(self) -> bool:
@@ -77,10 +84,13 @@ def study(
     sims: int | None,
     workers: Workers,
     clock: Clock,
+    solver: bool = True,
 ) -> list[Findings]:
     """`sims` is the strongest level, if the user chose one. `solved` waits for the solver, and is asked last."""
+    whole, searched = clock, sum(not one.game.has_secrets for one in populations) / len(populations)
+    clock = clock if searched == 1 else clock.part(max(searched, 0.5))
     strengths = rising_strengths(populations, sims, workers, clock.part(0.64))
-    top_sims = strengths[0][-1].sims
+    top_sims = max(games[-1].sims for games in strengths)
     first_moves = _first_moves(populations, workers, clock.part(0.15))
     worth_it = any(one.trained for one in populations) or top_sims >= STEP * BEGINNER_SIMS
     novices = beginners(populations, workers, clock.part(0.08)) if worth_it else [None] * len(populations)
@@ -88,7 +98,8 @@ def study(
     tops = [games[-1] for games in strengths]
     first_moves = _played_out(populations, first_moves, tops, played_sims, workers, clock.part(0.2))
     skills = depths(populations, top_sims, workers, clock.part(0.95))
-    each = zip(populations, novices, strengths, first_moves, skills, solved(), strict=True)
+    secret = secrecies(populations, solver, workers, whole.part(0.95))
+    each = zip(populations, novices, strengths, first_moves, skills, secret, solved(), strict=True)
     return [_findings(sims, played_sims, *parts) for parts in each]
 
 
@@ -134,19 +145,31 @@ def _findings(
     strengths: list[Games],
     first_moves: list[opening.FirstMove],
     depth: Depth,
+    secrecy: Secrecy | None,
     exact: Exact | None,
 ) -> Findings:
     game, games, bot = population.game, strengths[-1], population.bots[0].bot
     levels, replayed = [level(game, some) for some in strengths], games.clusters(game, replayed=True)
     value = exact.value if exact and exact.value is not None else opening.proven_value(game, first_moves)
     proven = proven_verdict(game, value) if not exact or exact.zero_sum else None
+    margin, solved = usual_margin(game, games), None
+    if secrecy and secrecy.value is not None:
+        solved = equilibrium_verdict(secrecy.value, levels[-1], margin)
+    exploitable = bool(secrecy and secrecy.exploitability and secrecy.exploitability.low > MATTERS * margin)
+    asked_sims = None if secrecy else asked_sims
     untrained = any(training_steps(one) == 0 for one in population.bots)
     blind = untrained and has_opponents(game)
-    verdict, favoured = proven or (("unclear", None) if blind else (levels[-1].verdict, levels[-1].favoured))
+    verdict, favoured = proven or solved or (("unclear", None) if blind else (levels[-1].verdict, levels[-1].favoured))
     return Findings(
         verdict=verdict,
         favoured=favoured,
-        trend="proven" if proven else "open" if untrained else trend(game, levels, first_moves),
+        trend="proven"
+        if proven
+        else "settled"
+        if solved
+        else "open"
+        if untrained
+        else trend(game, levels, first_moves),
         bot=population.name(games.sims),
         bots=len(population.bots),
         trained=population.trained,
@@ -163,5 +186,14 @@ def _findings(
         events=what_matters(games.trajectories, replayed, has_opponents(game)),
         samples=samples(games.trajectories, has_opponents(game)),
         exact=exact,
-        warnings=warnings(levels, depth, first_moves, proven, untrained=untrained, asked_sims=asked_sims),
+        secrecy=secrecy,
+        warnings=warnings(
+            levels,
+            depth,
+            first_moves,
+            proven or solved,
+            untrained=untrained,
+            exploitable=exploitable,
+            asked_sims=asked_sims,
+        ),
     )

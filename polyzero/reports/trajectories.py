@@ -43,7 +43,7 @@ class Trajectory:
         """`values` is what the bots expected for each seat, by `state_key`."""
         positions, events = replay(game, seed, moves), [Counter[str]() for _ in range(game.players)]
         for before, after in pairwise(positions):
-            events[before.to_move].update(views.events(before, after))
+            events[before.to_move].update(views.events(before, after, None))
         states = np.stack([position.state for position in positions])
         plies = np.random.default_rng(seed).permutation(len(moves))[:_KEPT_STATES]
         used, taken = _cell_use(game, states)
@@ -55,7 +55,7 @@ class Trajectory:
             outlook=_outlook(game, states, values),
             branching=sum(len(position.legal) for position in positions) / max(len(moves), 1),
             events=events,
-            ending=views.ending(positions[-1]),
+            ending=views.ending(positions[-1], None),
             plies=plies,
             states=states[plies],
             used=used,
@@ -81,9 +81,13 @@ def field_names(game: Game, kind: str) -> list[str]:
 
 
 def _outlook(game: Game, states: np.ndarray, values: dict[int, np.ndarray]) -> np.ndarray:
-    """A position that needed no search takes the value of the next."""
+    """A position that needed no search takes the value of the next. With secrets, each seat keeps its own opinion."""
     outlook = game.returns(states).astype(float)
-    if not game.spec.scored:
+    if game.has_secrets and not game.spec.scored:
+        for ply, (state, mover) in enumerate(zip(states[:-1], game.movers(states), strict=False)):
+            if (expected := values.get(state_key(state))) is not None:
+                outlook[ply:-1, mover] = expected[mover]
+    elif not game.spec.scored:
         for ply in reversed(range(len(states) - 1)):
             outlook[ply] = values.get(state_key(states[ply]), outlook[ply + 1])
     return outlook

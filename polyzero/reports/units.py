@@ -92,6 +92,11 @@ def gain_unit(game: Game) -> Unit:
     return ELO if len(game.rivals) == 2 and won_or_lost(game) else result_unit(game).change
 
 
+def response_unit(game: Game) -> Unit:
+    """For what a response to a bot gains, which is often small."""
+    return replace(result_unit(game).change.finer, signed=False)
+
+
 def imbalance_unit(game: Game) -> Unit:
     if won_or_lost(game):
         return replace(result_unit(game).change, signed=False)
@@ -108,6 +113,8 @@ def figure_units(game: Game) -> dict[str, tuple[str, Unit]]:
         "timeouts": ("Timeouts", SHARE),
         "per_doubling": ("Gain for each doubling of thought", gain_unit(game)),
         "over_random": ("Lead over random play", edge_unit(game)),
+        "deal": ("Decided by the deal", SHARE),
+        "secrets_worth": ("Gain from seeing every secret", response_unit(game)),
         "length": ("Decisions in a game", NUMBER),
         "branching": ("Legal moves at a decision", NUMBER),
         "lead_changes": ("Lead changes", NUMBER),

@@ -5,10 +5,11 @@ from polyzero.reports.advice import warning
 from polyzero.reports.comparison import is_fairer, undecided
 from polyzero.reports.measures.exact import Exact
 from polyzero.reports.measures.fairness import Level
+from polyzero.reports.measures.secrecy import Secrecy
 from polyzero.reports.population import has_opponents, won_or_lost
 from polyzero.reports.report import Report
 from polyzero.reports.study import Findings, proven_verdict
-from polyzero.reports.units import NUMBER, SHARE, counted, figure_units, gain_unit, result_unit
+from polyzero.reports.units import NUMBER, SHARE, counted, figure_units, gain_unit, response_unit, result_unit
 from polyzero.runtime.game import Game
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
@@ -21,6 +22,12 @@ def headline(game: Game, findings: Findings) -> str:
         if findings.verdict == "favoured":
             return f"{who} wins with perfect play"
         return "The game is a draw with perfect play" + ", and a dead draw between these bots" * findings.dead_draw
+    if findings.in_equilibrium:
+        return (
+            f"{who} is favoured with perfect play"
+            if findings.verdict == "favoured"
+            else f"The {rival}s are level with perfect play"
+        )
     if "untrained" in findings.warnings:
         return "No verdict: the bot is untrained"
     top, unit = findings.top, result_unit(game)
@@ -47,6 +54,8 @@ def short_verdict(game: Game, verdict: str, favoured: int | None) -> str:
 
 def perfect_play(game: Game, findings: Findings) -> str:
     """For a tile or a table's cell."""
+    if findings.in_equilibrium:
+        return short_verdict(game, findings.verdict, findings.favoured)
     if findings.trend != "proven":
         return "Not proven"
     return "A draw" if findings.favoured is None else f"{seat_names(game)[findings.favoured]} wins"
@@ -70,6 +79,7 @@ def further(game: Game, findings: Findings) -> list[str]:
         return []
     sentences = [
         findings.exact and findings.exact.value is not None and exact(game, findings.exact),
+        *(secrets(game, findings, findings.secrecy) if findings.secrecy else ()),
         findings.trend != "proven" and best_first_move(game, findings),
         swap(game, findings),
         strongest_things(game, findings),
@@ -83,13 +93,20 @@ def strength(findings: Findings) -> str:
     if not findings.trained:
         return f"{findings.bot}, a search by random rollouts"
     bots = "one bot" if findings.bots == 1 else f"{findings.bots} separately trained bots"
-    return f"{bots} at {counted(findings.top.sims, 'simulation')} a move"
+    return bots + thinking(findings.top.sims)
+
+
+def thinking(sims: int) -> str:
+    """Follows the name of a bot. With secrets none searches."""
+    return f" at {counted(sims, 'simulation')} a move" if sims else ""
 
 
 def strongest_level(findings: Findings) -> str:
     """Its name, which claims no more than it was."""
     if not findings.trained:
         return findings.bot
+    if findings.secrecy:
+        return "Trained bots"
     return "Strong play" if findings.top.sims >= _STRONG_SIMS else "Bots with little thought"
 
 
@@ -121,6 +138,7 @@ def outlook(game: Game, findings: Findings) -> str:
         "moving": f"The {what} has not settled: the figures are still moving with strength.",
         "open": f"Stronger play may still change the {what}.",
     }[findings.trend]
+    trend = "The equilibrium settles the verdict." if findings.in_equilibrium else trend
     alone = " The intervals cover this bot alone, and another may differ." * (findings.bots == 1)
     return trend + alone
 
@@ -138,6 +156,35 @@ def exact(game: Game, found: Exact) -> str:
         return "Proven by the solver: with perfect play the game is a draw."
     how = f", for instance by opening {best[0]}" if found.value > 0 and best else ""
     return f"Proven by the solver: with perfect play {seat(game, proven[1])} wins{how}."
+
+
+def secrets(game: Game, findings: Findings, found: Secrecy) -> list[str]:
+    gain, luck, sentences = response_unit(game), findings.depth.random and findings.depth.random.luck, []
+    each, bots = " a game" * (not gain.suffix), "the bots" if findings.bots > 1 else "the bot"
+    if found.value is not None:
+        unit = result_unit(game).finer
+        value = (
+            f"{unit.one(found.value)} of the points"
+            if unit.suffix
+            else f"a mean {unit.name} of {unit.one(found.value)}"
+        )
+        sentences.append(f"In an equilibrium, found by the solver, {seat(game, 0)} gets {value}.")
+    if found.deal:
+        sentences.append(f"Luck: between equal bots, the deal explains {SHARE(found.deal)} of how results vary.")
+    if luck:
+        sentences.append(f"Even against random play, {SHARE(luck)} of a single game's result is luck.")
+    if found.secrets_worth:
+        sentences.append(
+            f"The secrets are worth at least {gain(found.secrets_worth)}{each} to a seat that sees them all."
+        )
+    if found.exploitability and found.exact:
+        sentences.append(f"A best response to {bots} gains {gain.one(found.exploitability.mean)}{each}, exactly.")
+    elif found.exploitability:
+        gained = f"{gain(found.exploitability)}{each}"
+        sentences.append(f"A trained response gains {gained}: a lower bound on how far {bots} can be exploited.")
+    else:
+        sentences.append(f"No time was left to measure how far {bots} can be exploited.")
+    return sentences
 
 
 def best_first_move(game: Game, findings: Findings) -> str | None:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from functools import partial
 from typing import Any, Protocol
 
 from polyzero import cluster
 from polyzero.errors import UserError
 from polyzero.runtime.game import Game
 from polyzero.selfplay.inference import ServedWeights, Servers
+from polyzero.selfplay.sampling import Sampler, Sampling
 from polyzero.selfplay.worker import Experience, SelfPlay, Weights, Worker
 
 #: A job takes about a second, so a worker that has been silent for this long has hung.
@@ -31,7 +31,7 @@ class _InProcess:
 
     resting = 0
 
-    def __init__(self, worker: Worker) -> None:
+    def __init__(self, worker: Worker | Sampler) -> None:
         self._worker, self._jobs = worker, list[tuple[Any, ...]]()
 
     @property
@@ -63,13 +63,13 @@ class _Served:
 
 @contextmanager
 def start_actors(
-    game: Game, plan: SelfPlay, workers: int | None, address: str | None, servers: Servers | None = None
+    game: Game, plan: SelfPlay | Sampling, workers: int | None, address: str | None, servers: Servers | None = None
 ) -> Iterator[Actors]:
     """With `workers=None` there is one for each CPU of the cluster."""
     if workers == 0:
-        yield _InProcess(Worker(game, plan))
+        yield _InProcess(plan.worker(game))
         return
-    build, gpus = partial(Worker, plan=plan), servers.count * servers.gpus if servers else 0
+    build, gpus = plan.worker, servers.count * servers.gpus if servers else 0
     with cluster.game_pool(game, build, workers, address, PATIENCE, _DEPTH, gpus=gpus) as pool, ExitStack() as stack:
         yield _Served(pool, _start_servers(servers, stack)) if servers else pool
 

@@ -32,6 +32,9 @@ class SelfPlay:
     trace: float
     hint: float
 
+    def worker(self, game: Game) -> "Worker":
+        return Worker(game, self)
+
 
 @dataclass(frozen=True)
 class Weights:

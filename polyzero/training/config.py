@@ -81,6 +81,13 @@ class LearnerConfig:
 
 
 @dataclass(frozen=True, kw_only=True)
+class MagnetConfig:
+    weight: float = setting(0.07, "with secrets: the pull toward a slow copy of the policy", within=(0, 100))
+    pace: float = setting(0.02, "how far that copy follows at each step", within=(0, 1))
+    entropy: float = setting(0.05, "the bonus for mixing moves, at first; it falls with the steps", within=(0, 100))
+
+
+@dataclass(frozen=True, kw_only=True)
 class ClosingConfig:
     games: int = _chosen("in each closing match; with 0 the time left decides all of it", within=(0, 100_000))
     sims: int = setting(32, "the bot's simulations in those games", within=(0, 100_000))
@@ -122,6 +129,7 @@ class TrainConfig:
     search: SearchConfig
     selfplay: SelfPlayConfig
     learner: LearnerConfig
+    magnet: MagnetConfig
     closing: ClosingConfig
     ray: RayConfig
 

@@ -8,6 +8,7 @@ from typing import TypeVar
 from polyzero.errors import UserError
 from polyzero.network.kinds import OWN
 from polyzero.runtime.game import Game
+from polyzero.selfplay import sampling
 from polyzero.selfplay.samples import sample_dtype
 from polyzero.training.config import BUDGETS, UNLIMITED, Settings
 
@@ -17,6 +18,7 @@ _REPLAY_BYTES, _MAX_REPLAY_BYTES = 2**28, 2**34
 _STEPS_A_MINUTE = 2000  # roughly, to size a run that is given in steps
 _MOST_THREADS = 8  # a step has parts for one thread, so further cores do more as workers that search deeper
 _TINY_BOARD = 25  # cells
+_SAMPLED_DECISIONS, _SAMPLED_BYTES = 2**14, 2**26  # in a job of a game with secrets
 _MANY_MOVES = 64  # in a position, on average
 
 T = TypeVar("T")
@@ -96,6 +98,8 @@ def on_cpu(settings: Settings, groups: tuple[str, ...] = ("learner", "selfplay")
 
 
 def _net_kind(game: Game, settings: Settings) -> str:
+    if game.has_secrets:  # the weights are handed out at every step, and a board's tables are too large for that
+        return "patterns" if on_cpu(settings) and not game.encoding.planes else "dense"
     if on_cpu(settings):
         return "patterns"
     moves = game.spec.moves
@@ -110,6 +114,8 @@ def with_defaults(known: Settings, game: Game, cores: int) -> Settings:
     _choose_budget_and_machine(settings, cores)
     kind = settings.setdefault("net.kind", _net_kind(game, settings))
     recipe = _RECIPES[kind](game, _core_minutes(settings))
+    if game.has_secrets:
+        _choose_sampling(settings, game)
     _choose_net(settings, recipe)
     _choose_search(settings, recipe, game)
     _choose_learning(settings, recipe, game)
@@ -132,6 +138,20 @@ def _core_minutes(settings: Settings) -> float:
     if settings["minutes"] == settings["cpu_seconds"] == UNLIMITED:
         return settings["steps"] / _STEPS_A_MINUTE  # a run in steps must not depend on the machine
     return min(settings["minutes"] * max(settings["workers"], 1), settings["cpu_seconds"] / 60)
+
+
+def _choose_sampling(settings: Settings, game: Game) -> None:
+    """For a policy gradient, in place of what the recipe has for a search."""
+    length, sample_bytes = max(game.profile.length, 1), sampling.sample_dtype(game, game.observation_size).itemsize
+    decisions = min(_SAMPLED_DECISIONS // (16 if game.uncompiled else 1), _SAMPLED_BYTES // sample_bytes)
+    settings.setdefault("selfplay.games", min(max(round(decisions / length), 16), 4096))
+    settings.setdefault("selfplay.wander", round(min(0.3, 1.2 / length), 3))
+    settings.setdefault("selfplay.trace", round(min(max(1 - 1.2 * game.players / length, 0.4), 0.95), 2))
+    settings.setdefault("learner.batch", 2048)
+    settings.setdefault("learner.rate", 0.004)
+    if settings["net.kind"] in ("patterns", "dense"):
+        settings.setdefault("net.blocks", 1)
+        settings.setdefault("net.width", 64 if game.observation_size < 256 else 128)
 
 
 def _choose_net(settings: Settings, recipe: _Recipe) -> None:

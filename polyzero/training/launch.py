@@ -22,7 +22,9 @@ from polyzero.runtime.identity import GameId
 from polyzero.search.searcher import Style
 from polyzero.selfplay.actors import start_actors
 from polyzero.selfplay.inference import Servers
+from polyzero.selfplay.sampling import Sampling
 from polyzero.selfplay.worker import SelfPlay
+from polyzero.settings import flattened
 from polyzero.training import run_folder
 from polyzero.training.checkpoints import Counters, latest_counters, load_fork, load_latest
 from polyzero.training.config import Settings, TrainConfig
@@ -40,6 +42,11 @@ if TYPE_CHECKING:  # they import torch, which takes seconds, and a mistake in th
     from polyzero.training.trainer import Call
 
 log = logging.getLogger(__name__)
+
+_FOR_SEARCH = (
+    *("search.", "closing.sims", "selfplay.hint", "selfplay.horizon"),
+    *("learner.reuse", "learner.window", "learner.capacity", "learner.weight_decay"),
+)
 
 
 @dataclass(frozen=True)
@@ -89,7 +96,8 @@ class Launch:
         with ExitStack() as stack:
             with faults.guarded(game), precompiling(game):
                 from polyzero.training.learner import torch_restored
-                from polyzero.training.trainer import Trainer
+                from polyzero.training.policy_trainer import PolicyTrainer
+                from polyzero.training.search_trainer import SearchTrainer
 
                 stack.enter_context(torch_restored())
                 learner = self._learner()
@@ -101,8 +109,9 @@ class Launch:
                     net = f"a {config.net.kind} net of {config.net.blocks} x {config.net.width}"
                     staff = "the cluster's" if config.elastic else workers
                     log.info("Training %s in %s: %s, %s workers.", game.name, run, self.code.get("net", net), staff)
-                    trainer = Trainer(config, game, learner, call)
-                    actors = start_actors(game, self_play(config), workers, config.ray.address, servers)
+                    trainer = (PolicyTrainer if game.has_secrets else SearchTrainer)(config, game, learner, call)
+                    plan = sampling(config) if game.has_secrets else self_play(config)
+                    actors = start_actors(game, plan, workers, config.ray.address, servers)
                     with stop.deferred(), actors as started:
                         trainer.train(started, stop.asked)
                         outcome = trainer.finish(stop.asked)
@@ -130,6 +139,7 @@ class Launch:
         from polyzero.network.devices import torch_device
         from polyzero.training.own_net import own_shape
         from polyzero.training.pattern_learner import learner_for
+        from polyzero.training.policy_learner import PolicyLearner
         from polyzero.training.transfer import transferred
 
         config, init = self.config, self.heritage.init
@@ -138,7 +148,10 @@ class Launch:
             shape = own_shape(self.code["net"], self.game, config.seed)
         else:
             shape = Shape.of(self.game, config.net.kind, config.net.blocks, config.net.width, self._design())
-        learner = learner_for(shape, config.learner, device, config.seed, self.code, config.precision)
+        if self.game.has_secrets:
+            learner: Learner = PolicyLearner(shape, config.learner, config.magnet, device, config.seed, self.code)
+        else:
+            learner = learner_for(shape, config.learner, device, config.seed, self.code, config.precision)
         if init:
             learner.start_from(transferred(init, self.game, shape, learner.weights()))
         return learner
@@ -174,6 +187,11 @@ def self_play(config: TrainConfig) -> SelfPlay:
     return SelfPlay(style, games.games, games.horizon, games.wander, games.trace, games.hint)
 
 
+def sampling(config: TrainConfig) -> Sampling:
+    """The same in a game with secrets."""
+    return Sampling(config.selfplay.games, config.selfplay.wander, config.selfplay.trace)
+
+
 def require_playable(game: Game) -> None:
     with faults.guarded(game):
         if game.path:
@@ -197,6 +215,15 @@ def _check(config: TrainConfig, given: Settings, game: Game) -> None:
         raise UserError(
             f"selfplay.gpus={config.selfplay.gpus:g}: Ray then picks the GPU, so write cuda with no number."
         )
+    if game.has_secrets and config.loss.kind != "default":
+        raise UserError(
+            f"loss=: {game.name} has secrets, so it is learned with no search, and has no targets for a loss."
+        )
+    if idle := [key for key in given if key.startswith(_FOR_SEARCH if game.has_secrets else "magnet.")]:
+        way = "has secrets, so it is learned with no search" if game.has_secrets else "has no secrets"
+        usual = flattened(resolve({}, {}, game, cores()).to_json())  # a printed config has every key
+        if idle := [key for key in idle if given[key] != usual[key]]:
+            log.warning("%s %s, and nothing reads %s.", game.name, way, ", ".join(idle))
     if config.closing.games:
         PlayerSpec.parse("closing.opponent", config.closing.opponent).build(game)
     if "optimizer" in config.own_keys and given.keys() & {"learner.rate", "learner.weight_decay"}:

@@ -6,6 +6,7 @@ import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import reduce
+from typing import Any
 
 import numpy as np
 import torch
@@ -21,12 +22,10 @@ from polyzero.training.config import LearnerConfig
 from polyzero.training.loss import ILLEGAL, LossBatch, by_action, own_terms
 from polyzero.training.muon import Muon
 from polyzero.training.own_code import OwnCode, blamed
-from polyzero.training.replay import Batch
 
 log = logging.getLogger(__name__)
 
 WARM_UP_STEPS = 50
-_AVERAGED_SHARE, _AVERAGED_STEPS = 0.03, 500  # the average looks back over this share of the run, up to so many steps
 _MOST_BAD_STEPS = 20
 
 
@@ -53,6 +52,7 @@ class Learner:
     """Trains any net, with polyzero's loss and optimizers or those in the user's `code`."""
 
     _AVERAGED_EVERY = 1  # steps
+    _AVERAGED_SHARE, _AVERAGED_STEPS = 0.03, 500  # the average spans this share of the run, up to so many steps
 
     def __init__(
         self,
@@ -91,7 +91,7 @@ class Learner:
         """Of the first group of weights."""
         return self._config.rate * next(iter(self._optimizers.values())).param_groups[0].get(optimizers.RATE_FACTOR, 1)
 
-    def step(self, batch: Batch, rate: float) -> dict[str, float]:
+    def step(self, batch: Any, rate: float) -> dict[str, float]:
         """Learn from one batch at that share of the peak rate, and give its figures."""
         with blamed(self._code):
             loss, figures = self._loss(batch)
@@ -104,7 +104,11 @@ class Learner:
 
     def weights(self) -> dict[str, np.ndarray]:
         """The averaged weights."""
-        return {name: _array(tensor) for name, tensor in self._average.items()}
+        return {name: as_array(tensor) for name, tensor in self._average.items()}
+
+    def playing_weights(self) -> dict[str, np.ndarray]:
+        """Those that self-play gets."""
+        return self.weights()
 
     def start_from(self, weights: dict[str, np.ndarray]) -> None:
         for tensors in (self._current, self._average):
@@ -118,7 +122,7 @@ class Learner:
         named = dict(self.net.named_parameters())
         for kind, optimizer in self._optimizers.items():
             tensors |= {f"{kind}/{key}": tensor for key, tensor in optimizers.state_of(optimizer, named).items()}
-        return {name: _array(tensor) for name, tensor in (tensors | self._more_state).items()}
+        return {name: as_array(tensor) for name, tensor in (tensors | self._more_state).items()}
 
     def restore(self, state: dict[str, np.ndarray], steps: int) -> None:
         if state and self.net.shape.own:
@@ -146,8 +150,8 @@ class Learner:
                 "Name a new run=, and add init= with this one to keep the weights that fit."
             )
 
-    def _loss(self, batch: Batch) -> tuple[Tensor, dict[str, Tensor]]:
-        """With its figures, by tag."""
+    def _loss(self, batch: Any) -> tuple[Tensor, dict[str, Tensor]]:
+        """Of a `replay.Batch`, with its figures by tag."""
         moves, policy, values = (torch.from_numpy(array).to(self._device) for array in batch[1:])
         if self.net.shape.scored:
             self._follow_scale(values)
@@ -232,12 +236,12 @@ class Learner:
             return
         self.steps, self._bad_steps = self.steps + 1, 0
         if self.steps % self._AVERAGED_EVERY == 0 or self.steps < self._AVERAGED_EVERY:
-            pace = self._AVERAGED_EVERY / min(1 + _AVERAGED_SHARE * self.steps, _AVERAGED_STEPS)
+            pace = self._AVERAGED_EVERY / min(1 + self._AVERAGED_SHARE * self.steps, self._AVERAGED_STEPS)
             real = [name for name, tensor in self._current.items() if tensor.is_floating_point()]
             torch._foreach_lerp_([self._average[n] for n in real], [self._current[n] for n in real], min(pace, 1))
             for name in self._current.keys() - real:  # such as a count of batches
                 self._average[name].copy_(self._current[name])
 
 
-def _array(tensor: Tensor) -> np.ndarray:
+def as_array(tensor: Tensor) -> np.ndarray:
     return tensor.detach().cpu().numpy().copy(order="C")

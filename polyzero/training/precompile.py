@@ -16,7 +16,8 @@ from polyzero.cluster import cores
 from polyzero.progress import Progress
 from polyzero.runtime import batch
 from polyzero.runtime.game import Game
-from polyzero.search.evaluators import Rollouts
+from polyzero.search.evaluators import Rollouts, RulesOnly
+from polyzero.search.policy import network_policy
 from polyzero.search.searcher import Searcher, Style
 from polyzero.search.summary import empty_summary
 from polyzero.selfplay import samples
@@ -44,19 +45,25 @@ def _observations(game: Game) -> None:
     batch.observe(game.engine, game.encoding, _no_states(game), np.zeros((0, game.observation_size), np.float32))
 
 
-_PARTS: tuple[Part, ...] = (_search, _observations, _samples)
+def _policy(game: Game) -> None:
+    network_policy(game, RulesOnly(game), _no_states(game))
+
+
+_OPEN_PARTS: tuple[Part, ...] = (_search, _observations, _samples)
+_SECRET_PARTS: tuple[Part, ...] = (_observations, _policy)
 
 
 @contextmanager
 def precompiling(game: Game) -> Iterator[None]:
     """Compile what any run needs, on the other cores, while the block prepares the net."""
-    missing = [part for part in _PARTS if not _is_cached(part, game)]
+    parts = _SECRET_PARTS if game.has_secrets else _OPEN_PARTS
+    missing = [part for part in parts if not _is_cached(part, game)]
     if missing:
         log.info("Compiling. It can take a minute the first time, and does not count toward the budget.")
-    with ExitStack() as stack, Progress("Compiling", len(_PARTS) + 1) as progress:
+    with ExitStack() as stack, Progress("Compiling", len(parts) + 1) as progress:
         helpers = {part: stack.enter_context(child(_compile, part, game)) for part in missing[: cores() - 1]}
         yield
-        for done, part in enumerate(sorted(missing, key=helpers.__contains__), 1 + len(_PARTS) - len(missing)):
+        for done, part in enumerate(sorted(missing, key=helpers.__contains__), 1 + len(parts) - len(missing)):
             progress.update(done)
             if part in helpers:
                 next(helpers[part].messages(), None)

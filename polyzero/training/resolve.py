@@ -48,7 +48,8 @@ def _closing(known: Settings, game: Game, swept: bool) -> Settings:
     """Matches that are to be compared must not depend on the time that was left, and so on the machine's load."""
     games, opponent = usual_closing(game)
     fixed = any(key.startswith("closing.") for key in known) or (swept and known.get("evaluation") != 0)
-    return {"closing.games": games if fixed else 0, "closing.opponent": opponent}
+    usual = {"closing.games": games if fixed else 0, "closing.opponent": opponent}
+    return usual | {"closing.sims": 0} if game.has_secrets else usual
 
 
 def _for_a_sweep(known: Settings) -> Settings:

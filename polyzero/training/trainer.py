@@ -1,12 +1,13 @@
 """The training loop: collect what the workers played, learn from it, hand out the new weights, and save."""
 
 import logging
-import math
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,6 @@ from polyzero import __version__
 from polyzero.cpu_time import cpu_time
 from polyzero.network.bot_file import BotInfo
 from polyzero.network.export import Exporter
-from polyzero.network.kinds import OWN
 from polyzero.progress import Progress
 from polyzero.runtime.game import Game
 from polyzero.runtime.identity import GameId
@@ -27,19 +27,14 @@ from polyzero.training import checkpoints
 from polyzero.training.budget import Effort, planned_seconds, training_budget
 from polyzero.training.checkpoints import Counters
 from polyzero.training.config import UNLIMITED, TrainConfig
-from polyzero.training.examiner import Examiner
+from polyzero.training.examiner import Examiner, MixedExaminer
 from polyzero.training.learner import Learner
 from polyzero.training.monitor import Monitor
 from polyzero.training.outcome import ClosingMatch, TrainedRun
-from polyzero.training.replay import Replay
-from polyzero.training.run_folder import ReplayStore
 
 log = logging.getLogger(__name__)
 
-PLAY_SIMS = {"patterns": 1000, "conv": 200, "dense": 200, OWN: 200}  # a bot's default
-JOB_STEPS = 40  # a job makes the samples for at most this many steps, and weights are handed out twice as often
 _FEWEST_USEFUL_STEPS = 100
-_MOST_DEEPENING = 16
 _SLICE_SECONDS = 0.25  # the learner looks in on the workers this often
 
 
@@ -55,44 +50,42 @@ class Call:
     code: dict[str, str]  # the names of the user's own parts
 
 
-class Trainer:
-    """One call of `train` on a run folder that it has to itself."""
+class Trainer(ABC):
+    """One call of `train` on a run folder that it has to itself. A subclass says how samples are made and used."""
+
+    _MOST_OWED = 1  # workers get jobs while the learner is fewer steps behind
+    _PUBLISHED_EVERY = 1  # steps
 
     def __init__(self, config: TrainConfig, game: Game, learner: Learner, call: Call) -> None:
         """The `learner` is in the state that `call.before` describes. The call's clock starts when this is done."""
         self._config, self._game, self._learner, self._run = config, game, learner, Path(config.run)
-        self._call, self._before, self._batch = call, call.before, config.learner.batch
-        self._steps_a_sample = config.learner.reuse / self._batch
+        self._call, self._before = call, call.before
         self._rng = np.random.default_rng((config.seed, call.number))
         self._tickets = ((config.seed, call.number, number) for number in count(1))
-        design = learner.net.shape.design
-        self._replay = Replay(game, config.learner.capacity, config.learner.window, design.unread if design else ())
-        self._store, self._export = ReplayStore(self._run, self._replay), Exporter(learner.net.shape)
-        self._load_samples()
+        self._export = Exporter(learner.net.shape)
+        self._prepare()
         self.counters = replace(self._before, commands=[*self._before.commands, call.command])
         self._owed, self._worker_cpu = 0.0, 0.0
-        self._deepening = 1.0  # the factor on the scheduled simulations
         self._monitor = Monitor(self._run, learner.steps)
         self._monitor.describe(flattened(config.to_json()) | call.code, learner.steps)
         self._budget, self._seconds = training_budget(config, call.share), planned_seconds(config)
         style = Style(exploration=config.search.exploration, discount=config.search.discount)
-        self._examiner = Examiner(game, style, config.evaluation, self._seconds)
+        examiner = MixedExaminer if game.has_secrets else Examiner
+        self._examiner = examiner(game, style, config.evaluation, self._seconds)
         self._examiner.start_from(self._evaluator())
         self._began, self._cpu_began = time.monotonic(), cpu_time()
 
     def train(self, actors: Actors, interrupted: Callable[[], bool]) -> None:
-        """Go on until the budget is used. Workers rest only when the learner is more than two jobs behind."""
-        published, shared, saved, stage = -JOB_STEPS, None, time.monotonic(), self._stage
+        """Go on until the budget is used."""
+        published, shared, saved, stage = -self._PUBLISHED_EVERY, None, time.monotonic(), self._stage
         self._cpu_began = cpu_time()  # starting Ray is no part of the training
         self.save()
         with Progress("Training", total=1) as progress:
             while self._share_used < 1 and not interrupted():
-                while actors.room and self._owed < (2 * JOB_STEPS if self._config.workers else 1):
-                    if self._learner.steps - published >= JOB_STEPS / 2:
-                        published, shared = (
-                            self._learner.steps,
-                            actors.share(self._weights(self._config.selfplay_device)),
-                        )
+                while actors.room and self._owed < (self._MOST_OWED if self._config.workers else 1):
+                    if self._learner.steps - published >= self._PUBLISHED_EVERY:
+                        weights = self._weights(self._learner.playing_weights(), self._config.selfplay_device)
+                        published, shared = self._learner.steps, actors.share(weights)
                     actors.submit(self._job(), shared)
                 for experience in actors.collect(timeout=0 if self._owed >= 1 else _SLICE_SECONDS):
                     self._take(experience)
@@ -127,9 +120,8 @@ class Trainer:
         return TrainedRun(**asdict(self.counters), run=str(self._run), interrupted=stopped, sims=sims, results=matches)
 
     def save(self) -> None:
-        """The samples go first, so that a checkpoint never counts on some that are missing."""
         counters, net, search = self.counters, self._learner.net.shape, self._config.search
-        counters.steps, counters.samples = self._learner.steps, self._replay.total
+        counters.steps = self._learner.steps
         total = self._spent.after(self._before)
         counters.seconds, counters.cpu_seconds = total.seconds, total.cpu_seconds
         counters.budgets = self._budgets_used
@@ -143,19 +135,38 @@ class Trainer:
         origin |= {"init": counters.init} if counters.init else {}
         sizes = (net.kind, net.blocks, net.width)
         info = BotInfo(
-            GameId.of(self._game), *sizes, PLAY_SIMS[net.kind], search.exploration, search.discount, origin, net.design
+            GameId.of(self._game), *sizes, self._play_sims, search.exploration, search.discount, origin, net.design
         )
         bot = self._export(self._learner.weights(), replace(info, keys=self._config.own_keys.get("net", {})).metadata())
-        self._store.save()
         checkpoints.save(self._run, counters, self._learner.state(), bot, self._config.keep_states)
         log.debug("Saved %s", self._status())
 
-    def _load_samples(self) -> None:
-        parent, before = self._call.parent, self._before
-        self._store.load(before.samples, parent)
-        if before.steps:
-            verb = "Forking" if parent else "Continuing"
-            log.info("%s %s from step %d, with %d samples.", verb, parent or self._run, before.steps, len(self._replay))
+    @abstractmethod
+    def _prepare(self) -> None:
+        """Get ready to keep samples, with any that earlier calls have left."""
+
+    @abstractmethod
+    def _job(self) -> Job: ...
+
+    @abstractmethod
+    def _keep(self, experience: Experience) -> None:
+        """Add the steps that its samples pay for to `_owed`."""
+
+    @abstractmethod
+    def _next_batch(self) -> Any:
+        """Take its step off `_owed`."""
+
+    @abstractmethod
+    def _figures(self) -> dict[str, float]:
+        """For TensorBoard, by tag."""
+
+    def _use_spare_time(self, actors: Actors) -> None:  # noqa: B027
+        """Called once in each round of the loop."""
+
+    @property
+    def _play_sims(self) -> int:
+        """The bot's default."""
+        return 0
 
     @property
     def _spent(self) -> Effort:
@@ -187,27 +198,17 @@ class Trainer:
         """The share of the peak learning rate: level at first, then falling in a line."""
         return min(1, 0.03 + (1 - self._age) / 0.7)
 
-    @property
-    def _sims(self) -> int:
-        first, last = self._config.search.sims, self._config.search.final_sims
-        return round(self._deepening * first * (last / first) ** self._age)
-
-    def _weights(self, device: str) -> Weights:
+    def _weights(self, tensors: dict[str, np.ndarray], device: str) -> Weights:
         learner, precision = self._learner, self._config.precision
-        return Weights.of(learner.steps, learner.net.shape, learner.weights(), self._export, device, precision)
+        return Weights.of(learner.steps, learner.net.shape, tensors, self._export, device, precision)
 
     def _evaluator(self) -> Evaluator:
         """For this process, which may lack the workers' device."""
-        return self._weights(self._config.learner_device).evaluator(self._game)
-
-    def _job(self) -> Job:
-        exact = self._config.steps != UNLIMITED and not self._config.workers
-        decisions = int(JOB_STEPS / self._steps_a_sample)
-        return Job(next(self._tickets), self._sims, decisions, math.inf if exact else 1.0)
+        return self._weights(self._learner.weights(), self._config.learner_device).evaluator(self._game)
 
     def _take(self, experience: Experience) -> None:
-        self._replay.add(experience.samples)
-        self._owed += len(experience.samples) * self._steps_a_sample
+        self._keep(experience)
+        self.counters.samples += len(experience.samples)
         self.counters.games += len(experience.lengths)
         self.counters.simulations += experience.simulations
         self._worker_cpu += experience.cpu_seconds if self._config.workers else 0
@@ -217,15 +218,7 @@ class Trainer:
         """Take some of the steps that the samples so far have paid for."""
         deadline, stage = time.monotonic() + _SLICE_SECONDS, self._stage
         while self._owed >= 1 and self._share_used < 1 and time.monotonic() < deadline and self._stage == stage:
-            self._monitor.add(self._learner.step(self._replay.draw(self._batch, self._rng), self._rate))
-            self._monitor.count("trained_samples", self._batch)
-            self._owed -= 1
-
-    def _use_spare_time(self, actors: Actors) -> None:
-        """Workers that outrun the learner search deeper. One may rest, since it shares a core with the learner."""
-        if self._config.search.deepen:
-            factor = 1.02 if actors.resting > 1 else 0.999
-            self._deepening = min(max(self._deepening * factor, 1), _MOST_DEEPENING)
+            self._monitor.add(self._learner.step(self._next_batch(), self._rate))
 
     def _examine(self, interrupted: Callable[[], bool]) -> None:
         """How much it costs depends on the machine's load, so it is kept off the CPU clock."""
@@ -238,10 +231,7 @@ class Trainer:
         self._monitor.add(figures)
 
     def _flush(self) -> None:
-        uses = self._learner.steps * self._batch / max(self._replay.total, 1)
-        schedule = {"learning_rate": self._rate * self._learner.peak_rate, "simulations": self._sims}
-        self._monitor.add({f"schedule/{name}": value for name, value in schedule.items()})
-        self._monitor.add({"replay/samples": len(self._replay), "replay/uses_of_a_sample": uses})
+        self._monitor.add({"schedule/learning_rate": self._rate * self._learner.peak_rate} | self._figures())
         self._monitor.flush(self._learner.steps)
 
     def _status(self) -> str:
@@ -252,7 +242,7 @@ class Trainer:
             terms = [f"{value:.2f}" for tag, value in latest.items() if tag.startswith("loss/")]
             parts.append(f"loss {' + '.join(terms[:-1] or terms)}")  # the last is their total
         parts += [
-            f"{tag.partition('/')[2]} {value:+.2f}"
+            f"{tag.partition('/')[2]} {value:{'.3f' if 'exploit' in tag else '+.2f'}}"
             for tag, value in latest.items()
             if tag.startswith("strength/") and tag != "strength/elo"
         ]

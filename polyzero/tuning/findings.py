@@ -8,7 +8,7 @@ from polyzero.reports.figures import seats_json
 from polyzero.reports.measures.fairness import DEAD_DRAW, MATTERS
 from polyzero.reports.population import has_opponents
 from polyzero.reports.units import NUMBER, SHARE, counted, result_unit
-from polyzero.reports.wording import seat, seat_names, short_verdict
+from polyzero.reports.wording import seat, seat_names, short_verdict, thinking
 from polyzero.runtime.game import Game
 from polyzero.tuning.trials import Trial
 from polyzero.tuning.tuner import Tuning
@@ -42,7 +42,7 @@ def summary(tuning: Tuning) -> list[str]:
     bots = counted(trial.bots, "fresh bot" if trial.confirms is not None else "bot")
     close = [tuning.space.candidates[number].label for number in others if tuning.chances[number] >= _CLOSE]
     sentences = [
-        f"With {bots} at {counted(trial.sims, 'simulation')} a move, {result}.",
+        f"With {bots}{thinking(trial.sims)}, {result}.",
         trial.proven == "draw" and "With perfect play it is a draw.",
         f"A game lasts {NUMBER.counted(trial.length, ' decisions')}.",
         close and f"It cannot be told from {' or '.join(close)}.",

@@ -95,13 +95,16 @@ def try_variant(
 def gains_from_thought(
     populations: list[Population], played: list[Games], workers: Workers, clock: Clock
 ) -> list[Estimate | None]:
-    matches = [thought_match(one, max(played[0].sims // STEP, 2 * STEP)) for one in populations]
-    jobs = [Job(play_match, one.game, one.bots, match) for one, match in zip(populations, matches, strict=True)]
-    gains: list[Estimate | None] = []
-    for one, games, match, parts in zip(populations, played, matches, workers.share(jobs, clock), strict=True):
+    """None for a game with secrets, where nobody searches."""
+    sims = max(*(games.sims // STEP for games in played), 2 * STEP)
+    matches = {n: thought_match(one, sims) for n, one in enumerate(populations) if not one.game.has_secrets}
+    jobs = [Job(play_match, populations[n].game, populations[n].bots, match) for n, match in matches.items()]
+    gains: list[Estimate | None] = [None] * len(populations)
+    for (number, match), parts in zip(matches.items(), workers.share(jobs, clock), strict=True):
+        one, games = populations[number], played[number]
         scale = max(float(abs(games.returns).mean()), 1e-9) if one.game.spec.scored else 1
         edge = duel(one.game, match, parts).edge if parts else None
-        gains.append(edge and Estimate(edge.mean / scale, edge.low / scale, edge.high / scale, edge.games))
+        gains[number] = edge and Estimate(edge.mean / scale, edge.low / scale, edge.high / scale, edge.games)
     return gains
 
 

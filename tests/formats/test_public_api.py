@@ -27,7 +27,7 @@ MEMBERS = {
     "fields perft view",
     "VectorEnv": "game games observe legal_mask movers returns seeds step random_moves reset",
     "Step": "rewards returns finished timed_out",
-    "bot": "game name move analyze",
+    "bot": "game name move policy analyze",
     "Analysis": "best value values proven line moves",
     "MoveAnalysis": "name visits prior value",
 }

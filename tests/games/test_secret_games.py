@@ -11,6 +11,8 @@ import pytest
 
 from polyzero import Position, VectorEnv, load_game
 from polyzero.runtime import secrets, views
+from polyzero.search.equilibrium import gains, game_tree
+from polyzero.search.policy import Policy
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -66,6 +68,24 @@ def decisions(game, theirs, chance, deals):
     return np.stack(states), known
 
 
+def require_same_exploitability(game, theirs, states, known):
+    """Of a policy that has other odds in each information state."""
+
+    def policy(states):
+        uniform, keys = Policy.uniform(game, states), secrets.information_keys(game, states)
+        odds = (
+            uniform.legal * (keys[:, None] >> np.arange(game.max_legal, dtype=np.uint64) * 4 & 15) ** 2 + uniform.odds
+        )
+        return uniform._replace(odds=odds / odds.sum(axis=1, keepdims=True))
+
+    table = {
+        name: list(zip(moves[:count].tolist(), odds[:count], strict=True))
+        for name, moves, count, odds in zip(known, *policy(states), strict=True)
+    }
+    tree, expected = game_tree(game), pyspiel.exploitability(pyspiel.load_game(theirs), table)
+    assert gains(tree, tree.odds(policy)).mean() == pytest.approx(expected, rel=1e-9)
+
+
 @pytest.mark.parametrize(
     ("name", "options", "theirs", "chance", "deals", "information_states", "observations"),
     [
@@ -81,6 +101,7 @@ def test_the_whole_tree_and_its_information_states_are_openspiels(
     game = load_game(name, **options)
     states, known = decisions(game, theirs, chance, deals)
     keys, seen = secrets.information_keys(game, states).tolist(), list(map(bytes, secrets.observations(game, states)))
+    require_same_exploitability(game, theirs, states, known)
     known = list(zip(game.movers(states), known, strict=True))
     assert len(set(known)) == len(set(keys)) == len(set(zip(known, keys, seen, strict=True))) == information_states
     assert len(set(seen)) == observations

@@ -99,9 +99,9 @@ def test_a_game_that_crashes_the_commands_own_process_gives_a_short_message(tmp_
 def test_sigterm_ends_a_trainer_whose_compiled_rules_loop_forever(tmp_path):
     # Random games would meet the loop before there is a run, so it comes with the first job.
     lurking = (
-        "from polyzero.training.trainer import Trainer; from polyzero import *; "
+        "from polyzero.training.search_trainer import SearchTrainer; from polyzero import *; "
         f"start = Position.start(load_game({str(TREACHEROUS)!r}, fault='hangs', everywhere=True)); "
-        "Trainer._job = lambda self: print('looping', flush=True) or start.play(1); "
+        "SearchTrainer._job = lambda self: print('looping', flush=True) or start.play(1); "
         "import polyzero.signals; polyzero.signals.GRACE = 0.5; "
     )
     program = (*UNCHECKED[:2], lurking + UNCHECKED[2])

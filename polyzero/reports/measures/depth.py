@@ -12,8 +12,8 @@ from polyzero.bots.players import Player
 from polyzero.bots.specs import PlayerSpec
 from polyzero.errors import UserError
 from polyzero.reports.intervals import Clusters, mapped, numbered
-from polyzero.reports.population import Population, has_opponents, search_player, won_or_lost
-from polyzero.reports.strengths import STEP
+from polyzero.reports.population import Population, has_opponents, player_at, won_or_lost
+from polyzero.reports.strengths import SECRET_GAMES, STEP
 from polyzero.reports.workers import Job, Workers
 from polyzero.runtime.game import Game
 from polyzero.tournaments.clock import Clock
@@ -32,7 +32,7 @@ class Duel:
     opponent: str
     edge: Estimate  # the bots' mean return in a game that is won or lost, and otherwise how much more they got
     elo: Estimate | None  # in a game for two that is won or lost
-    luck: Estimate | None  # in a game with chance: the share of the results' variance that skill does not explain
+    luck: Estimate | None  # with chance or secrets: the share of the results' variance that skill does not explain
 
 
 @dataclass(frozen=True)
@@ -84,14 +84,16 @@ def play_match(game: Game, bots: list[PlayerSpec], match: Match, *, seed: int, c
         return None
     opposed, lineups = has_opponents(game), list[list[list[Player]]]()
     for number, (bot, opponent) in enumerate(zip(bots, match.opponents, strict=True)):
-        pair = search_player(game, bot, match.sims, [seed, number]), opponent.build(game, seed=[seed, number, 1])
+        pair = player_at(game, bot, match.sims, [seed, number]), opponent.build(game, seed=[seed, number, 1])
         lineups.append(rotations(*pair) if opposed else [[player] * game.players for player in pair])
     fixtures = varied_rounds(game, seed, lambda number: lineups[(seed + number) % len(bots)])
-    played, size = timed_match(game, fixtures, _MOST_ROUNDS, clock, max(len(bots), 2)), len(lineups[0])
+    rounds = _MOST_ROUNDS * (SECRET_GAMES if game.has_secrets else 1)
+    played, size = timed_match(game, fixtures, rounds, clock, max(len(bots), 2)), len(lineups[0])
     if played is None:
         return None
     returns = played.returns.reshape(-1, size, game.players)
-    repeatable = not game.has_chance and not {"random", "mcts"} & {bots[0].kind, match.opponents[0].kind}
+    sampled = game.has_secrets or {"random", "mcts"} & {bots[0].kind, match.opponents[0].kind}
+    repeatable = not game.has_chance and not sampled
     keys = [moves.tobytes() for moves in played.moves] if repeatable else [one.tobytes() for one in played.seeds]
     return Rounds(returns, (seed + np.arange(len(returns))) % len(bots), keys[::size], opposed)
 
@@ -106,10 +108,13 @@ def duel(game: Game, match: Match, parts: list[Rounds]) -> Duel:
     reach = game.kind.most_return - game.kind.least_return
     edge = edge.within(-reach, reach)
     elo = mapped(edge, elo_of) if len(game.rivals) == 2 and won_or_lost(game) else None
-    return Duel(match.sims, match.name, edge, elo, _luck(edge, edges) if game.has_chance else None)
+    return Duel(match.sims, match.name, edge, elo, _luck(edge, edges) if game.has_chance or game.has_secrets else None)
 
 
 def _matches(population: Population, top_sims: int) -> list[Match]:
+    if population.game.has_secrets:
+        random = [PlayerSpec.parse("bot", "random")] * len(population.bots)
+        return [Match("random", 0, "random", random), *_earlier_selves(population, 0)]
     quick, count = min(max(top_sims // STEP, STEP), _QUICK_SIMS), len(population.bots)
     baselines = {"random": "random", "rollouts": f"mcts:{quick}"} if population.trained else {"random": "random"}
     matches = [Match(topic, quick, name, [PlayerSpec.parse("bot", name)] * count) for topic, name in baselines.items()]

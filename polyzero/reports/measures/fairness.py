@@ -77,10 +77,15 @@ def mean_returns(game: Game, returns: np.ndarray, clusters: Clusters) -> list[Es
     return [clusters.mean(seat).within(game.kind.least_return, game.kind.most_return) for seat in returns.T]
 
 
+def usual_margin(game: Game, games: Games) -> float:
+    """The return that is an edge of 1."""
+    return float(np.abs(games.edges(game)).max(axis=1).mean()) or 1.0 if game.spec.scored else 1.0
+
+
 def _edges(game: Game, games: Games, clusters: Clusters) -> list[Estimate]:
     if not game.spec.scored:
         return [clusters.mean(seat, bounded=bool(np.abs(seat).max() <= 1)) for seat in games.edges(game).T]
-    usual = float(np.abs(games.edges(game)).max(axis=1).mean()) or 1.0
+    usual = usual_margin(game, games)
     return [clusters.mean(seat / usual, bounded=False).within(-1.0, 1.0) for seat in games.edges(game).T]
 
 

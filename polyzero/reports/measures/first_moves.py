@@ -46,9 +46,9 @@ class SwapEstimate:
 
 
 def search_first_moves(game: Game, bot: PlayerSpec, *, seed: int, clock: Clock) -> list[FirstMove]:
-    """A job for `Workers`: one bot's opinion of each legal move. There is none where the start is drawn by chance."""
+    """A job for `Workers`: one bot's opinion of each legal move. There is none with secrets or a random start."""
     start = Position.start(game)
-    if game.profile.random_start or start.finished:
+    if game.has_secrets or game.profile.random_start or start.finished:
         return []
     distinct, kinds = np.unique(_least_images(start), return_inverse=True)
     outcomes, player = _OUTCOMES if game.has_chance else 1, search_player(game, bot, 1, seed)

@@ -13,6 +13,7 @@ WarningKind = Literal[
     "random",
     "rollouts",
     "solver",
+    "exploitable",
     "misjudged",
     "disagree",
     "few",
@@ -33,6 +34,7 @@ def warnings(
     proven: tuple[str, int | None] | None = None,
     *,
     untrained: bool = False,
+    exploitable: bool = False,
     asked_sims: int | None = None,
 ) -> list[WarningKind]:
     """`levels` are those of the bots, and `proven` is the verdict and the favoured seat of perfect play."""
@@ -46,6 +48,7 @@ def warnings(
         # In a small game rollouts play as well as anything, which is no fault of a bot that gets the exact result.
         "rollouts": _not_won(depth.rollouts) and not borne_out,
         "solver": proven is not None and not borne_out,
+        "exploitable": exploitable,
         "misjudged": _misjudges(top, first_moves),
         "disagree": _disagree(top),
         "few": top.games < ENOUGH_GAMES,

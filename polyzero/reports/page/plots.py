@@ -76,8 +76,10 @@ def seats(axes: Axes, game: Game, levels: list[Level]) -> None:
     if unit.suffix:
         lines.append(axes.axhline(unit.offset, color=MUTED, linewidth=0.8, linestyle="--"))
     _legend(axes, game, lines)
-    ticks = ["beginner" if level.player == "beginner" else f"{level.sims:,}" for level in levels]
-    _label(axes, ticks, "simulations a move", f"{unit.name} {unit.suffix}")
+    ticks = [
+        "beginner" if level.player == "beginner" else f"{level.sims:,}" if level.sims else "trained" for level in levels
+    ]
+    _label(axes, ticks, "players" if game.has_secrets else "simulations a move", f"{unit.name} {unit.suffix}")
 
 
 @plot

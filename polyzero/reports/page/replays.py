@@ -35,6 +35,7 @@ class Replay:
     sides: list[Side]
     shapes: list[Shape]
     frames: list[dict[str, Any]]
+    views: list[list[dict[str, Any]]]  # with secrets: the same frames as each seat saw them
     left_out: int  # positions from the middle of a very long game
 
 
@@ -48,22 +49,25 @@ def replays(game: Game, samples: list[Sample]) -> list[Replay]:
 
 
 def _replay(game: Game, sample: Sample) -> Replay:
-    positions, numbers, frames = replay(game, sample.seed, sample.moves), dict[Shape, int](), []
+    positions, numbers = replay(game, sample.seed, sample.moves), dict[Shape, int]()
     plies = [ply for ply in range(len(positions)) if min(ply, len(sample.moves) - ply) < MOST_POSITIONS // 2]
-    for ply in plies:
-        scene = views.scene(positions[ply])
-        view_box, shapes = picture(scene)
-        frames.append(
-            {
-                "at": ply / max(len(sample.moves), 1),
-                "viewBox": view_box,
-                "shapes": [numbers.setdefault(shape, len(numbers)) for shape in shapes],
-                "diagram": "" if shapes else views.diagram(positions[ply]),
-                "caption": _caption(positions, ply),
-                "notes": "\n".join(f"{label}: {value}" for label, value in scene.notes) if shapes else "",
-            }
-        )
-    return Replay(sample, _sides(positions[-1], sample), list(numbers), frames, len(positions) - len(plies))
+    viewers = [None, *range(game.players * game.has_secrets)]
+    frames, *seen = ([_frame(positions, ply, viewer, numbers) for ply in plies] for viewer in viewers)
+    return Replay(sample, _sides(positions[-1], sample), list(numbers), frames, seen, len(positions) - len(plies))
+
+
+def _frame(positions: list[Position], ply: int, viewer: int | None, numbers: dict[Shape, int]) -> dict[str, Any]:
+    """A new shape gets the next of `numbers`."""
+    scene = views.scene(positions[ply], viewer)
+    view_box, shapes = picture(scene)
+    return {
+        "at": ply / max(len(positions) - 1, 1),
+        "viewBox": view_box,
+        "shapes": [numbers.setdefault(shape, len(numbers)) for shape in shapes],
+        "diagram": "" if shapes else views.diagram(positions[ply], viewer),
+        "caption": _caption(positions, ply, viewer),
+        "notes": "\n".join(f"{label}: {value}" for label, value in scene.notes) if shapes else "",
+    }
 
 
 def _sides(end: Position, sample: Sample) -> list[Side]:
@@ -75,19 +79,20 @@ def _sides(end: Position, sample: Sample) -> list[Side]:
     return sides
 
 
-def _caption(positions: list[Position], ply: int) -> str:
+def _caption(positions: list[Position], ply: int, viewer: int | None) -> str:
     """With chance, a position shows the next roll, so it names the move that answers that roll."""
     game, count = positions[0].game, f"{ply} of {len(positions) - 1}"
     if game.has_chance:
-        return f"{count} · {_move(positions, ply + 1, 'will play') if ply + 1 < len(positions) else 'The end'}"
-    return f"{count} · {_move(positions, ply, 'played') if ply else 'The start'}"
+        return f"{count} · {_move(positions, ply + 1, 'will play', viewer) if ply + 1 < len(positions) else 'The end'}"
+    return f"{count} · {_move(positions, ply, 'played', viewer) if ply else 'The start'}"
 
 
-def _move(positions: list[Position], ply: int, verb: str) -> str:
+def _move(positions: list[Position], ply: int, verb: str, viewer: int | None) -> str:
     before, game, move = positions[ply - 1], positions[0].game, positions[ply].last_move
     if move == game.swap_move:
         return f"The second player swaps, and takes over {game.seats[0]}"
-    return f"{game.seats[before.fields.player]} {verb} {before.name(move)}"
+    name = before.name(move) if viewer is None else views.move_name(before, positions[ply], viewer)
+    return f"{game.seats[before.fields.player]} {verb} {'in secret' if name is None else name}"
 
 
 def _traces(outlook: np.ndarray, scored: bool) -> list[str]:
