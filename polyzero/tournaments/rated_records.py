@@ -2,6 +2,8 @@
 
 import logging
 import math
+import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -35,7 +37,7 @@ def rate(key: str, paths: Sequence[str]) -> Table:
         if count > most:
             raise UserError(f"{key}=: the games have {count:,} {what}, and the limit is {most:,}.")
     returns = np.array([outcome.returns for outcome in outcomes])
-    scored, seats = bool(np.abs(returns).max() > 1 + ROUNDING), returns.shape[1]
+    scored = any(outcome.scored for outcome in outcomes) or bool(np.abs(returns).max() > 1 + ROUNDING)
     tally = Tally(len(numbers), list(map(Pairing, tables)), 0, bounded=not scored)
     with Progress("Rating", len(outcomes)) as progress:
         for index, games in enumerate(tables.values()):
@@ -44,7 +46,7 @@ def rate(key: str, paths: Sequence[str]) -> Table:
             progress.update(tally.games)
     _warn_of_doubtful_names(list(numbers), list(tables))
     reach = math.inf if scored else 1.0
-    rivals = Rivals([Team(f"Player {seat + 1}", (seat,)) for seat in range(seats)])
+    rivals = Rivals([Team(f"Player {seat + 1}", (seat,)) for seat in range(returns.shape[1])])
     kind = Kind(False, -reach, reach, _payoff(returns), False)
     return Table(list(numbers), tally, [team.name for team in rivals.teams], rivals, kind, scored)
 
@@ -98,7 +100,8 @@ def _payoff(returns: np.ndarray) -> Payoff:
 def _warn_of_doubtful_names(names: list[str], tables: list[tuple[int, ...]]) -> None:
     spellings: dict[str, str] = {}
     for name in names:
-        if (other := spellings.setdefault(name.casefold(), name)) != name:
+        words = re.findall(r"\w+", unicodedata.normalize("NFKC", name).casefold())
+        if (other := spellings.setdefault(" ".join(words) or name, name)) != name:
             log.warning("%s and %s are rated as two players.", clip(other), clip(name))
     met = nx.Graph([(table[0], other) for table in tables for other in table])
     if len(tables[0]) > 1 and len(groups := list(nx.connected_components(met))) > 1:

@@ -47,13 +47,15 @@ class Outcome:
     timeout: bool = False
     forfeit: Forfeit | None = None
     game: GameId | None = None
+    scored: bool = False  # whether its returns are known to be points, however small
 
 
 def parse_outcomes(where: str, text: str) -> Iterator[Outcome]:
     """The games in the text of a file, which errors call `where`."""
     if is_json(text):
         for r in parse_records(where, text):
-            yield Outcome(r.players, r.returns, hash((r.moves, r.returns)), r.seed, r.timeout, r.forfeit, r.game)
+            names, course = tuple(map(_name, r.players)), hash((r.moves, r.returns))
+            yield Outcome(names, r.returns, course, r.seed, r.timeout, r.forfeit, r.game)
         return
     text = text.replace("\ufeff", "").replace("\x1a", "")  # files that were joined have such marks inside
     yield from (_pgn_games if re.search(rf"^[^\S\n]*{_TAG}", text, re.MULTILINE) else _table_rows)(where, text)
@@ -130,7 +132,7 @@ def _row(where: str, cells: list[str], seats: int) -> Outcome:
         return Outcome(players, _result(where, results[0], players))
     if not any(map(str.strip, results)):
         return Outcome(players, None)
-    return Outcome(players, tuple(_score(where, text) for text in results))
+    return Outcome(players, tuple(_score(where, text) for text in results), scored=True)
 
 
 def _names(where: str, written: list[str]) -> tuple[str, ...]:

@@ -35,6 +35,7 @@ def test_a_tournament_s_own_records_give_its_own_figures(tmp_path):
             "utf-8",
         ),
         ("player1,player2,score1,score2\nAnn,Bob,30,2\nBob,Ann,4,4\n,,,\nAnn,Cy,-1,0\nCy,Bob,9,8\n", "utf-8-sig"),
+        ("first,second,score1,score2\nAnn,Bob,1,0\nBob,Ann,0.5,0.5\nAnn,Cy,0,1\nCy,Bob,1,0\n", "utf-8"),
     ],
 )
 def test_the_same_results_in_any_form_give_the_same_table(text, encoding, tmp_path):
@@ -63,3 +64,9 @@ def test_games_without_a_result_and_players_who_never_met_are_pointed_out(cli, t
     (file := tmp_path / "games.csv").write_text(f"{CSV}Di,Ed,1-0\n")
     outcome = cli("arena", f"rate={file}")
     assert "left out: 1" in outcome.err and "links Ann with Di" in outcome.err and "5 games" in outcome.out
+
+
+@pytest.mark.parametrize("name", ["ANN", "Ann.", "\N{FULLWIDTH LATIN CAPITAL LETTER A}nn"])
+def test_names_that_may_be_one_player_s_are_pointed_out(name, tmp_path, caplog):
+    assert len(rated(tmp_path, f"{CSV}{name},Bob,1-0\n")) == 4
+    assert f"Ann and {name} are rated as two players" in caplog.text
