@@ -112,5 +112,5 @@ def test_commands_print_the_json_fields_that_scripts_rely_on(cli):
     solution = answer("solve", "moves=a1 b1 a2 b2")
     assert solution["value"] == solution["moves"]["a3"] == 1
     table = answer("arena", "players=[random,random]", "games=2", "workers=0")
-    assert {*table} >= {"players", "games", "distinct_games", "timeouts"}
+    assert {*table} >= {"players", "games", "distinct_games", "timeouts", "forfeits"}
     assert {*table["players"][0]} >= {"name", "games", "mean_return", "low", "high", "elo", "elo_low", "elo_high"}

@@ -1,6 +1,6 @@
 """Files that release 0.1 wrote, which every later release must open. Never edit them: a new format gets a new folder.
 
-`answers.json` holds what 0.1 made of them.
+`answers.json` holds what 0.1 made of them. `forfeits.jsonl` and `samples.npz` are kinds of file that came later.
 """
 
 import json
@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
-from polyzero import Position, VectorEnv, load_bot, load_game
+from polyzero import Position, VectorEnv, arena, export, load_bot, load_game
 from polyzero.bots.locate import checkpoints, read_bot, shipped_bot
 from polyzero.files import bundled
 from polyzero.runtime.records import read_records
@@ -80,6 +80,29 @@ def test_a_stored_tournament_continues(cli):
     assert cli("arena", *keys, "games=6").json["games"] == 6
     after = Path("arena.jsonl").read_text()
     assert after.startswith(before) and (before.count("\n"), after.count("\n")) == (4, 6)
+
+
+def test_stored_forfeits_in_another_librarys_game_replay_and_are_rated():
+    records = read_records("record", "forfeits.jsonl")
+    game = records[0].game.load()
+    assert [record.replay(game)[-1].finished for record in records] == [not record.forfeit for record in records]
+    erratic = arena(rate="forfeits.jsonl").players[0]
+    assert erratic.forfeits_by_cause == {"hung": 0, "died": 0, "error": 1, "illegal": 1} and erratic.games == 4
+
+
+def test_a_dataset_has_the_stored_arrays_and_another_librarys_game_the_stored_observations():
+    stored = dict(np.load("samples.npz"))
+    info = json.loads(str(stored.pop("info")))
+    game = load_game(info["game"]["name"], **info["game"]["options"])
+    written = np.load(export("mcts:2", "new.npz", game=game, games=1).to)
+    assert {*json.loads(str(written["info"]))} >= {*info}
+    for name, array in stored.items():
+        assert (written[name].dtype, written[name].shape[1:]) == (array.dtype, array.shape[1:])
+    env = VectorEnv(game, 1, stored["seeds"], auto_reset=False)
+    for observation, move in zip(stored["observations"], stored["moves"], strict=True):
+        assert env.observe()[0] == pytest.approx(observation)
+        env.step([move])
+    assert env.returns[0].tolist() == stored["outcomes"][0].tolist()
 
 
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.name)
