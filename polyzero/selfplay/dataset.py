@@ -61,7 +61,7 @@ def play(game: Game, decide: Decide, games: int, seed: int) -> Games:
 
 
 def write(file: IO[bytes], played: Games, info: dict[str, Any]) -> None:
-    """As docs/formats.md has it. The wide arrays are made and compressed a part at a time."""
+    """As docs/datasets.md has it. The wide arrays are made and compressed a part at a time."""
     game, count = played.game, len(played.states)
     movers = game.movers(played.states)
     from_the_mover = (movers[:, None] + np.arange(game.players)) % game.players
