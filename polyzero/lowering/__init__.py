@@ -2,7 +2,7 @@
 
 The pass in `names`, `expressions` and `statements` lowers each function to what numba takes, and `functions` compiles
 it. Lists, sets, dicts and strings are a library in `values`, `sequences`, `tables` and `builtins`, which is written in
-the same Python. `kinds` infers their types, and they live in an `arena`.
+the same Python. `kinds` infers their types, and they live in an `arena`. A game's own classes are in `objects`.
 """
 
 import hashlib
@@ -16,6 +16,7 @@ import numpy as np
 from polyzero.jit import cached_address, introduce_helpers
 from polyzero.jit.fingerprint import spelled_names
 from polyzero.lowering import arena  # noqa: F401 (cached code needs its symbol)
+from polyzero.lowering.classes import private_parts
 from polyzero.lowering.obstacles import NotCompiled, Obstacle
 
 __all__ = ["Compiler", "NotCompiled", "Obstacle"]
@@ -41,8 +42,9 @@ class Compiler:
 
     def key(self, function: Callable[..., int]) -> Any:
         """What a function's code depends on, beside all that it reaches."""
-        used = sorted(spelled_names(function) & set(self._attributes))
-        return _version(), [(name, self._attributes[name]) for name in used]
+        private = private_parts(function)
+        used = sorted(spelled_names(lambda: (function, private)) & set(self._attributes))
+        return _version(), private, [(name, self._attributes[name]) for name in used]
 
     @cached_property
     def _program(self) -> Any:

@@ -1,8 +1,6 @@
-"""The functions of Python and of `itertools` that take or give iterables, and what replaces each in lowered code."""
+"""Python's built-in functions that take or give iterables, and what replaces each in lowered code."""
 
 import builtins
-import copy
-import functools
 import itertools
 import math
 import operator
@@ -13,6 +11,7 @@ import numpy as np
 from numba import types
 
 from polyzero.jit.random import population
+from polyzero.lowering import libraries
 from polyzero.lowering.kinds import TEXT, Container, known
 from polyzero.lowering.memory import as_list, as_text, as_tuple, peek
 from polyzero.lowering.operations import selector
@@ -162,11 +161,6 @@ def _number(text: Any) -> int:
 
 
 @selector
-def _copy(value: Any) -> Any:
-    return (lambda value: value.copy()) if isinstance(value, Container | types.Array) else None
-
-
-@selector
 def _array(items: Any, dtype: Any = None) -> Any:
     if isinstance(items, types.BaseTuple):
         return np.array
@@ -180,100 +174,6 @@ def _array(items: Any, dtype: Any = None) -> Any:
 @selector
 def _population(items: Any) -> Any:
     return (lambda items: list(range(items))) if isinstance(items, types.Integer) else lambda items: list(items)
-
-
-@selector
-def _product(*pools: Any, repeat: Any = None) -> Any:
-    if repeat is not None:
-        return _power if len(pools) == 1 else None
-    return {
-        2: lambda one, other: [(a, b) for a, bs in ((a, list(other)) for a in one) for b in bs],
-        3: lambda one, other, third: [(a, b, c) for a, b in _product(one, other) for c in third],
-    }.get(len(pools))
-
-
-def _power(pool: Any, repeat: int) -> Any:
-    items = list(pool)
-    found = [as_tuple(items[:0])]
-    for _ in range(repeat):
-        found = [(*start, item) for start in found for item in items]
-    return found
-
-
-def _arrangements(pool: Any, count: int, ordered: bool) -> Any:
-    items, chosen = list(pool), [[0][:0]]
-    for _ in range(count):
-        chosen = [
-            [*places, place]
-            for places in chosen
-            for place in range(0 if ordered or not places else places[-1] + 1, len(items))
-            if place not in places
-        ]
-    return [tuple(items[place] for place in places) for places in chosen]
-
-
-def _permutations(pool: Any, r: Any = None) -> Any:
-    items = list(pool)
-    return _arrangements(items, len(items) if r is None else r, True)
-
-
-@selector
-def _chain(*parts: Any) -> Any:
-    return first if len(parts) == 1 else lambda one, *rest: [*one, *_chain(*rest)]
-
-
-def _count(start: Any = 0, step: Any = 1) -> Any:
-    while True:
-        yield start
-        start += step
-
-
-def _cycle(items: Any) -> Any:
-    saved = list(items)
-    while saved:
-        yield from saved
-
-
-@selector
-def _islice(items: Any, *bounds: Any) -> Any:
-    return {1: lambda items, stop: _between(items, 0, stop), 2: _between}.get(len(bounds))
-
-
-def _between(items: Any, start: int, stop: int) -> Any:
-    if stop > 0:
-        for place, item in enumerate(items):
-            if place >= start:
-                yield item
-            if place + 1 >= stop:
-                return
-
-
-def _takewhile(test: Any, items: Any) -> Any:
-    for item in items:
-        if not test(item):
-            return
-        yield item
-
-
-def _pairwise(items: Any) -> Any:
-    saved = list(items)
-    return [(saved[place - 1], saved[place]) for place in range(1, len(saved))]
-
-
-@selector
-def _reduce(function: Any, items: Any, *start: Any) -> Any:
-    return _fold if start else lambda function, items: _fold(function, (found := list(items))[1:], found[0])
-
-
-def _fold(function: Any, items: Any, start: Any) -> Any:
-    total = start
-    for item in items:
-        total = function(total, item)
-    return total
-
-
-def _flattened(rows: Any) -> Any:
-    return [item for row in rows for item in row]
 
 
 def _transposed(rows: Any) -> Any:
@@ -300,13 +200,13 @@ SPREADS: dict[Any, Any] = {
     builtins.max: _max,
     builtins.min: _min,
     builtins.zip: _transposed,
-    itertools.chain: _flattened,
+    itertools.chain: libraries.flattened,
     set.intersection: lambda sets: _intersection_with(list(sets)[0], list(sets)[1:]),  # noqa: RUF015
     set.union: lambda sets: _union_with(list(sets)[0], list(sets)[1:]),  # noqa: RUF015
     "intersection": _intersection_with,
     "union": _union_with,
 }
-_REPLACEMENTS: dict[Any, Any] = {
+_REPLACEMENTS: dict[Any, Any] = libraries.REPLACEMENTS | {
     builtins.all: _all,
     builtins.any: _any,
     builtins.chr: lambda code: as_text([code]),
@@ -327,23 +227,11 @@ _REPLACEMENTS: dict[Any, Any] = {
     builtins.str: _str,
     builtins.sum: _sum,
     builtins.tuple: _tuple,
-    copy.copy: _copy,
-    itertools.chain: _chain,
-    itertools.combinations: lambda pool, r: _arrangements(pool, r, False),
-    itertools.count: _count,
-    itertools.cycle: _cycle,
-    itertools.islice: _islice,
-    itertools.pairwise: _pairwise,
-    itertools.permutations: _permutations,
-    itertools.product: _product,
-    itertools.takewhile: _takewhile,
     math.prod: _product_of,
     np.array: _array,
     operator.itemgetter: lambda index: lambda items: items[index],
     population: _population,
     dict.fromkeys: lambda keys, value=None: {key: value for key in keys},  # noqa: C420
-    functools.reduce: _reduce,
-    itertools.chain.from_iterable: _flattened,
     set.intersection: lambda one, other: one & other,
     set.union: lambda one, *others: one.union(*others),
 }

@@ -15,13 +15,27 @@ from llvmlite import ir
 from numba import typeof, types
 from numba.core import cgutils
 
+from polyzero.lowering import classes
 from polyzero.lowering.arena import WORD
-from polyzero.lowering.kinds import DICTS, FROZEN, SETS, TEXT, Container, Member, Unknown, any_length, join_all, settled
+from polyzero.lowering.kinds import (
+    DICTS,
+    FROZEN,
+    SETS,
+    TEXT,
+    Container,
+    Member,
+    Object,
+    Unknown,
+    any_length,
+    join_all,
+    settled,
+)
 
 _LONGEST_FIXED_TUPLE, _LONGEST_RANGE = 8, 2**16
 _FLAVORS: dict[type, str] = {Counter: "Counter", defaultdict: "defaultdict", dict: "dict", deque: "deque", list: "list"}
 _FLAVORS |= {set: "set", frozenset: "frozenset", range: "tuple", EnumMeta: "tuple", tuple: "tuple"}
-_NOT_DATA = "Use numbers, strings, enums, arrays, NamedTuples, and lists, tuples, sets and dicts of them."
+_NOT_DATA = "Use numbers, strings, enums, arrays, your own classes, and lists, tuples, sets and dicts of them."
+_FACTORIES = (int, float, bool, list, set, dict)
 
 
 class NoConstant(Exception):
@@ -42,7 +56,13 @@ def type_of(value: Any) -> Any:
         if not -(2**63) <= value < 2**64:
             raise NoConstant("Whole numbers have 64 bits. Keep more in an array.")
         return types.int64 if value < 2**63 else types.uint64
+    if (parts_by_name := _attributes(value)) is not None:
+        return Object(type(value), tuple(parts_by_name), tuple(map(type_of, parts_by_name.values())))
     flavor = next((flavor for kind, flavor in _FLAVORS.items() if isinstance(value, kind)), None)
+    if isinstance(value, defaultdict) and not _makes_its_like(value):
+        flavor = "dict"  # so a missing key is an error, and no wrong value
+    if callable(value) and flavor is None:
+        raise NoConstant("A function in a list or dict must be called as it is looked up, as in `TABLE[key](...)`.")
     if flavor is None or (isinstance(value, range) and value[_LONGEST_RANGE:]):
         raise NoConstant(f"A constant cannot be or hold a {type(value).__name__}. {_NOT_DATA}")
     if isinstance(value, tuple):
@@ -50,6 +70,22 @@ def type_of(value: Any) -> Any:
         fixed = types.BaseTuple.from_types(parts, type(value) if hasattr(value, "_fields") else None)
         return (len(value) > _LONGEST_FIXED_TUPLE and type(value) is tuple and any_length(fixed)) or fixed
     return settled(Container(flavor, _item_type(value), _item_type(value.values()) if flavor in DICTS else None))
+
+
+def _attributes(value: Any) -> dict[str, Any] | None:
+    """As `Object` stores them, less those that do not compile. None for a value that is no object."""
+    owner = type(value)
+    if owner is dict and len(value) > 1 and all(type(key) is str for key in value):
+        return value if join_all(list(dict.fromkeys(map(type_of, value.values())))) is None else None
+    if not classes.is_own(owner) or isinstance(value, tuple(_FLAVORS)) or callable(value):
+        return None
+    names = dict.fromkeys([*classes.attributes(owner), *getattr(value, "__dict__", ())])
+    found = {name: getattr(value, name) for name in names if is_data(getattr(value, name, NotImplemented))}
+    return {name: [part] if name in classes.changing(owner) else part for name, part in found.items()}
+
+
+def _makes_its_like(table: defaultdict[Any, Any]) -> bool:
+    return table.default_factory in _FACTORIES and all(type(each) is table.default_factory for each in table.values())
 
 
 def _item_type(values: Any) -> Any:
@@ -60,19 +96,19 @@ def _item_type(values: Any) -> Any:
 
 
 def _as_data(value: Any) -> Any:
-    """An enum of numbers or strings is its values, and an object with fields is a named tuple of those that compile."""
+    """An enum of numbers or strings is its values, and one of the kit's objects is a named tuple of what compiles."""
     if isinstance(value, Enum) and isinstance(value, int | str):
         return value.value
     if isinstance(value, np.generic) and not isinstance(value, np.uint64):
         return value.item()
-    if isinstance(value, SimpleNamespace) or (dataclasses.is_dataclass(value) and not isinstance(value, type)):
+    if isinstance(value, SimpleNamespace) or (classes.declared(type(value)) and not classes.is_own(type(value))):
         names = vars(value) if isinstance(value, SimpleNamespace) else [f.name for f in dataclasses.fields(value)]
-        fields = {name: getattr(value, name) for name in names if name[0] != "_" and _is_data(getattr(value, name))}
+        fields = {name: getattr(value, name) for name in names if name[0] != "_" and is_data(getattr(value, name))}
         return _fields_class(tuple(fields))(**fields)
     return value
 
 
-def _is_data(value: Any) -> bool:
+def is_data(value: Any) -> bool:
     try:
         return type_of(value) is not None
     except NoConstant:
@@ -96,6 +132,9 @@ def _constant(context: Any, module: ir.Module, kind: Any, value: Any) -> ir.Cons
         return layout([_constant(context, module, kind.type, value), 1])
     if isinstance(kind, types.BaseTuple):
         return layout([_constant(context, module, *pair) for pair in zip(kind, value, strict=True)])
+    if isinstance(kind, Object):
+        parts = zip(kind.parts, (_attributes(value) or {}).values(), strict=True)
+        return layout([*(_constant(context, module, *pair) for pair in parts), -id(value)])
     if isinstance(kind, Member):
         return layout(list(kind.enum.__members__.values()).index(value))
     if isinstance(kind, types.Array):
@@ -172,6 +211,12 @@ def _hashable(value: Any) -> Any:
     value = _as_data(value)
     if isinstance(value, Enum):
         return list(type(value).__members__.values()).index(value)
+    if "__hash__" in classes.members(type(value)):
+        return value
+    if classes.option(type(value), "eq"):
+        return tuple(_hashable(getattr(value, name)) for name in classes.compared(type(value)))
+    if _attributes(value) is not None:
+        return -id(value)
     if isinstance(value, frozenset):
         return sum(_hash_of(item) & 0xFFFFFFFF for item in value)
     if isinstance(value, str | tuple):

@@ -1,6 +1,9 @@
 """The second layer of the lowering pass: containers, calls and comparisons become calls into the library."""
 
 import ast
+import functools
+import inspect
+import operator
 from collections import Counter, defaultdict, deque
 from enum import EnumMeta
 from functools import partialmethod
@@ -9,14 +12,14 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from polyzero.lowering import rewrites, values
+from polyzero.lowering import classes, objects, rewrites, values
 from polyzero.lowering.builtins import SPREADS
 from polyzero.lowering.functions import Instance
 from polyzero.lowering.kinds import DICTS, Container, admit
 from polyzero.lowering.memory import emit_empty
 from polyzero.lowering.names import Names
-from polyzero.lowering.operations import Operation, primitive
-from polyzero.lowering.rewrites import Unsupported, load, store, temporary
+from polyzero.lowering.operations import Operation, bind, primitive
+from polyzero.lowering.rewrites import Unsupported, expression, load, store, temporary
 
 _MAKERS = (list, set, frozenset, dict, deque, Counter)
 _NUMBERS = {int: types.int64, float: types.float64, bool: types.boolean}
@@ -58,6 +61,10 @@ class Expressions(Names):
         return self._literal(node, "set", "add", "update")
 
     def visit_Dict(self, node: ast.Dict) -> ast.expr:
+        names = tuple(getattr(key, "value", None) if isinstance(key, ast.Constant) else None for key in node.keys)
+        if len(set(names)) == len(names) > 1 and all(isinstance(name, str) for name in names):
+            parts = self.visit(ast.Tuple(node.values, ast.Load()))
+            return self.call(objects.dict_of(names), parts, self.constant(list(names)), self._container("dict", []))
         pairs = zip(node.keys, node.values, strict=True)
         steps = [("__setitem__", [key, value]) if key else ("update", [value]) for key, value in pairs]
         return self._container("dict", [(method, list(map(self.visit, parts))) for method, parts in steps])
@@ -82,7 +89,14 @@ class Expressions(Names):
             self.require_local(node.func.value)
         if not all(keyword.arg for keyword in node.keywords):
             raise Unsupported("Name the arguments in place of `**`.")
+        if simpler := self._from_table(node) or self._as_lambda(node, function):
+            return self.visit(simpler)
         match function, arguments, node.keywords:
+            case type(), [callee, *first], [] if function is functools.partial:
+                return self.call(bind, self.visit(callee), *map(self.visit, first))
+            case type(), [], [_, *_] if function is dict:
+                keys: list[Any] = [ast.Constant(keyword.arg) for keyword in node.keywords]
+                return self.visit_Dict(ast.Dict(keys, [keyword.value for keyword in node.keywords]))
             case _, [ast.GeneratorExp() as loops], [] if function in (list, set, sum, any, all):
                 return self.loops(loops, function.__name__)
             case _, [ast.GeneratorExp() as loops, *rest], _ if function in (min, max, sorted, tuple):
@@ -109,12 +123,45 @@ class Expressions(Names):
         lowered = self._for_numba if self.around.is_numbas(function) or function is np.array else self.visit
         keywords = [ast.keyword(keyword.arg, lowered(keyword.value)) for keyword in node.keywords]
         if any(isinstance(each, ast.Starred) for each in arguments):
-            tuples = [
-                each.value if isinstance(each, ast.Starred) else ast.Tuple([each], ast.Load()) for each in arguments
-            ]
-            spread = ast.Starred(self.call(values.concatenated, *map(self.visit, tuples)), ast.Load())
-            return ast.Call(self.visit(node.func), [spread], keywords)
+            return ast.Call(self.visit(node.func), [self._spread(node, function)], keywords)
         return ast.Call(self.visit(node.func), list(map(lowered, arguments)), keywords)
+
+    def _spread(self, node: ast.Call, function: Any) -> ast.expr:
+        """All of a call's arguments as one tuple. A list will do where the function tells how long it must be."""
+        stars = [each for each in node.args if isinstance(each, ast.Starred)]
+        room = _arity(function) - len(node.args) - len(node.keywords) + 1 if len(stars) == 1 else 0
+
+        def as_tuple(each: ast.expr) -> ast.expr:
+            if not isinstance(each, ast.Starred):
+                return self.visit(ast.Tuple([each], ast.Load()))
+            return self.call(values.exactly(room), self.visit(each.value)) if room > 0 else self.visit(each.value)
+
+        return ast.Starred(self.call(values.concatenated, *map(as_tuple, node.args)), ast.Load())
+
+    def _from_table(self, node: ast.Call) -> ast.expr | None:
+        """`TABLE[key](...)`, for a constant list or dict of functions."""
+        table = self.static(node.func.value) if isinstance(node.func, ast.Subscript) else None
+        if not (isinstance(node.func, ast.Subscript) and isinstance(table, list | tuple | dict) and table):
+            return None
+        functions = table.values() if isinstance(table, dict) else table
+        places = {key: n for n, key in enumerate(table)} if isinstance(table, dict) else list(range(len(table)))
+        key = ast.Subscript(self.as_name(places), node.func.slice, ast.Load())
+        return rewrites.as_choice(node, key, list(map(self.as_name, functions)))
+
+    def _as_lambda(self, node: ast.Call, function: Any) -> ast.expr | None:
+        """`itemgetter` and `attrgetter` of constants, whose types can differ from one part to the next."""
+        keys = [each.value for each in node.args if isinstance(each, ast.Constant)]
+        if function not in (operator.itemgetter, operator.attrgetter) or not 0 < len(keys) == len(node.args):
+            return None
+        parts = (f"each[{key!r}]" if function is operator.itemgetter else f"each.{key!s}" for key in keys)
+        return expression(f"lambda each: ({', '.join(parts)})", node)
+
+    def visit_BinOp(self, node: ast.BinOp) -> Any:
+        if not (isinstance(node.op, ast.Pow) and self.around.file) or isinstance(node.right, ast.Constant):
+            return self.generic_visit(node)
+        is_negated = isinstance(node.right, ast.UnaryOp) and isinstance(node.right.op, ast.USub)
+        base = expression("1.0 * BASE", node, BASE=node.left) if is_negated else node.left
+        return self.call(values.power, self.visit(base), self.visit(node.right))
 
     def _for_numba(self, node: ast.expr) -> ast.expr:
         """To numba's own functions, a string is the name of a type or a field, and `int` is a type."""
@@ -131,7 +178,8 @@ class Expressions(Names):
             return self.generic_visit(node)
         left, tests = self.visit(node.left), list[ast.expr]()
         for index, (test, operand) in enumerate(zip(node.ops, node.comparators, strict=True)):
-            right, name = self.looked_at(operand), temporary()
+            right = self.looked_at(operand) if isinstance(test, ast.In | ast.NotIn) else self.visit(operand)
+            name = temporary()
             if index + 1 < len(node.ops):
                 right = ast.NamedExpr(store(name), right)
             function = _COMPARISONS.get(_NEGATIONS.get(type(test), type(test)))
@@ -174,6 +222,14 @@ class Expressions(Names):
     def present_if(self, test: ast.expr, outcome: bool) -> list[str]:
         """The library says `present` for itself, as its tests of None are there to be dropped."""
         return [name for name in rewrites.known_present(test, outcome) if name in self.locals and self.around.file]
+
+
+def _arity(function: Any) -> int:
+    """How many arguments a function or class takes, or 0 if that may vary."""
+    if not (inspect.isfunction(function) or classes.is_own(function)):
+        return 0
+    parameters = inspect.signature(function).parameters.values()
+    return len(parameters) * all(p.default is p.empty and p.kind is p.POSITIONAL_OR_KEYWORD for p in parameters)
 
 
 def _maker(flavor: str, factory: Any) -> Operation:

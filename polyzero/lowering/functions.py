@@ -218,9 +218,12 @@ class Instance:
                 errors = self.inference.constraints.propagate(self.inference) or errors
             except Exception:
                 errors = [error]
+        # What uses the result of a failure fails too, and is no obstacle of its own.
+        errors = [each for each in errors if "Undefined variable" not in str(each)] or errors
         places = [getattr(each, "loc", None) for each in errors]
         lines = [place.line if place and place.filename == file else code.co_firstlineno for place in places]
-        return [found for each, line in zip(errors, lines, strict=True) for found in obstacles_in(each, file, line)]
+        met = [found for each, line in zip(errors, lines, strict=True) for found in obstacles_in(each, file, line)]
+        return met + self._function.lowered.obstacles  # a method's are found in no other way
 
 
 def _returned_as(kind: Any) -> Any:

@@ -13,13 +13,15 @@ from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, inf
 from numba.extending import lower_getattr, lower_getattr_generic
 
 from polyzero.jit.random import Rng, RngType
-from polyzero.lowering import sequences, tables
+from polyzero.lowering import names, objects, sequences, tables
 from polyzero.lowering.functions import Instance
 from polyzero.lowering.kinds import (
     TRUTH,
     Container,
     Member,
+    Object,
     any_length,
+    class_of,
     flavor_of,
     is_number,
     join,
@@ -28,8 +30,8 @@ from polyzero.lowering.kinds import (
     widened,
 )
 from polyzero.lowering.memory import array_type, identity
-from polyzero.lowering.obstacles import ONE_TYPE, refusal
-from polyzero.lowering.operations import Closure, Emitting, as_operation, primitive, selector
+from polyzero.lowering.obstacles import MIXED_DICT, ONE_TYPE, refusal
+from polyzero.lowering.operations import Call, Closure, Emitting, Overriding, as_operation, primitive, selector
 from polyzero.lowering.values import present
 
 _CLASSES = {
@@ -37,6 +39,7 @@ _CLASSES = {
     "deque": sequences.Deque,
     "tuple": sequences.Tuple,
     "str": sequences.Text,
+    "keys": tables.Keys,
     "set": tables.Set,
     "frozenset": tables.FrozenSet,
     "dict": tables.Dict,
@@ -125,6 +128,7 @@ def lenient() -> Iterator[None]:
     """While a game compiles, a call that numba refuses is tried again with the types that Python would take it for."""
     context = cpu_target.typing_context
     resolve, set_item, unify = context.resolve_function_type, context.resolve_setitem, context.unify_pairs
+    get_attribute, set_attribute = context.resolve_getattr, context.resolve_setattr
 
     def resolve_function_type(function: Any, kinds: Any, keywords: Any) -> Any:
         if Instance.active and not Instance.active[-1].inference and len(context.callstack):
@@ -138,6 +142,17 @@ def lenient() -> Iterator[None]:
             operator.is_not,
         ):
             raise refusal(ONE_TYPE)
+        if (
+            key in _OVERRIDDEN
+            and kinds
+            and context.callstack
+            and context.callstack[0].func_id.modname == names.__name__
+        ):
+            if call := objects.operation(key.__name__.strip("_"), kinds):
+                return _overriding(call)
+            if key is operator.getitem and class_of(kinds[0]) is dict:
+                raise refusal(MIXED_DICT)
+            kinds = tuple(types.int64 if _would_wrap(kind, key) else kind for kind in kinds)
         if key in (operator.add, operator.iadd) and all(isinstance(k, types.BaseTuple) for k in kinds):
             kinds = (any_length(*kinds) or kinds[0], kinds[1])  # or a path that grows would have no last type
         elif key not in _IN_PLACE:
@@ -146,7 +161,15 @@ def lenient() -> Iterator[None]:
 
     def resolve_setitem(target: Any, *rest: Any) -> Any:
         target = target.type if isinstance(target, types.Optional) else target
+        if isinstance(target, Object):
+            raise refusal(MIXED_DICT if target.owner is dict else "Call its method by name.")
         return _first_fit(lambda each: set_item(target, *each), rest)
+
+    def resolve_getattr(kind: Any, name: str) -> Any:
+        return call.result if (call := objects.reader(kind, name)) else get_attribute(kind, name)
+
+    def resolve_setattr(kind: Any, name: str, value: Any) -> Any:
+        return _overriding(call) if (call := objects.writer(kind, name, value)) else set_attribute(kind, name, value)
 
     def unify_pairs(first: Any, second: Any) -> Any:
         unified = unify(first, second)
@@ -157,7 +180,8 @@ def lenient() -> Iterator[None]:
             return TRUTH
         return unified
 
-    patches = {function.__name__: function for function in (resolve_function_type, resolve_setitem, unify_pairs)}
+    patched = (resolve_function_type, resolve_setitem, resolve_getattr, resolve_setattr, unify_pairs)
+    patches = {function.__name__: function for function in patched}
     vars(context).update(patches)
     try:
         yield
@@ -167,6 +191,27 @@ def lenient() -> Iterator[None]:
 
 
 _IN_PLACE = (operator.iadd, operator.ior, operator.ixor, operator.getitem)
+_ARITHMETIC = [
+    f"{i}{name}"
+    for name in ["add", "sub", "mul", "truediv", "floordiv", "mod", "and", "or", "xor", "lshift", "rshift"]
+    for i in ("", "i")
+]
+_OVERRIDDEN = [
+    getattr(operator, f"__{name}__") for name in [*_ARITHMETIC, *["lt", "le", "gt", "ge", "neg", "invert", "getitem"]]
+]
+_OVERRIDDEN += [abs, bool, len]
+
+
+def _overriding(call: Call) -> Overriding:
+    return Overriding(typing.signature(call.result, *call.parameters), call.emit)
+
+
+def _would_wrap(kind: Any, key: Any) -> bool:
+    """To numba, the sum of two small unsigned numbers is unsigned, and a difference is never negative."""
+    return kind in (types.uint8, types.uint16) or (kind == types.uint32 and key in _DIFFERENCES)
+
+
+_DIFFERENCES = (operator.sub, operator.isub, operator.neg, operator.invert)
 
 
 def _first_fit(resolve: Callable[[tuple[Any, ...]], Any], kinds: Any) -> Any:

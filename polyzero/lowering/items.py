@@ -4,8 +4,10 @@ from typing import Any, TypeAlias
 
 from numba import types
 
-from polyzero.lowering.kinds import DICTS, Container, Unknown, admit, join_all, known, same, settled
+from polyzero.lowering import classes
+from polyzero.lowering.kinds import DICTS, Container, Unknown, admit, class_of, join_all, known, same, settled
 from polyzero.lowering.obstacles import refusal
+from polyzero.lowering.operations import as_operation
 
 Item: TypeAlias = Any  # stored as an item, or as a key
 Value: TypeAlias = Any  # stored as a dict's value
@@ -61,4 +63,6 @@ def _element_of(kind: Any) -> Any:
         return kind if kind.flavor == "str" else settled(kind).item
     if isinstance(kind, types.BaseTuple):
         return join_all(list(kind)) if len(kind) else None
+    if method := classes.members(class_of(kind)).get("__iter__"):
+        return _element_of(as_operation(method).resolve([kind], {}).result)
     return kind.iterator_type.yield_type if isinstance(kind, types.IterableType) else None

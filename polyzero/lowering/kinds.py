@@ -16,7 +16,7 @@ from numba.extending import models, register_model
 from polyzero.lowering.arena import WORD
 from polyzero.lowering.obstacles import refusal
 
-SEQUENCES = ("list", "deque", "tuple", "str")
+SEQUENCES = ("list", "deque", "tuple", "str", "keys")
 SETS = ("set", "frozenset")
 DICTS = ("dict", "defaultdict", "Counter")
 # The words of a sequence. A set or a dict has three of its own, and then three sequences.
@@ -89,6 +89,24 @@ class Member(types.Type):
         return self.enum
 
 
+class Object(types.Type):
+    """An instance of a game's class, as its attributes and then a number for `is`. It is copied, never pointed to.
+
+    So an attribute that may change is a list of one item, which all the copies share.
+    """
+
+    def __init__(self, owner: type, names: tuple[str, ...], parts: tuple[Any, ...]) -> None:
+        self.owner, self.names, self.parts = owner, names, parts
+        super().__init__(f"{owner.__name__}{list(parts)}")
+
+    @property
+    def key(self) -> Any:
+        return self.owner, self.names, self.parts
+
+    def unify(self, context: Any, other: Any) -> Any:
+        return join(self, other) if isinstance(other, Object) else None
+
+
 class Reference(types.Record):
     """A record that a generator or a list points to. They would hold a copy of one of numba's own."""
 
@@ -119,6 +137,12 @@ class _ReferenceModel(models.PrimitiveModel):
         super().__init__(manager, kind, models.RecordModel(manager, kind).get_value_type())
 
 
+@register_model(Object)
+class _ObjectModel(models.StructModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, [(f"_{n}", part) for n, part in enumerate([*kind.parts, types.int64])])
+
+
 @register_model(Cursor)
 class _CursorModel(models.StructModel):
     def __init__(self, manager: Any, kind: Any) -> None:
@@ -127,6 +151,13 @@ class _CursorModel(models.StructModel):
 
 def flavor_of(kind: Any) -> str | None:
     return "tuple" if isinstance(kind, types.BaseTuple) else getattr(kind, "flavor", None)
+
+
+def class_of(kind: Any) -> Any:
+    """Of an object, a named tuple or an enum's member, and None for all else."""
+    if isinstance(kind, Object | Member):
+        return kind.owner if isinstance(kind, Object) else kind.enum
+    return kind.instance_class if isinstance(kind, types.BaseNamedTuple) else None
 
 
 def is_number(kind: Any) -> bool:
@@ -150,6 +181,8 @@ def settled(kind: Any, widen: bool = False) -> Any:
         return types.Optional(settled(kind.type, widen))
     if isinstance(kind, types.BaseTuple):
         return _tuple_like(kind, [settled(part, widen) for part in kind])
+    if isinstance(kind, Object):
+        return Object(kind.owner, kind.names, tuple(map(widened, kind.parts)))
     if widen and isinstance(kind, types.Integer | types.Float) and kind != types.uint64:
         return types.int64 if isinstance(kind, types.Integer) else types.float64
     if widen and type(kind) is types.Record:
@@ -172,6 +205,11 @@ def join(first: Any, second: Any) -> Any:
         return None if inner is None else types.Optional(inner)
     if is_number(first) and is_number(second):
         return next(kind for kind in (types.float64, types.uint64, types.int64, first) if kind in (first, second))
+    if class_of(first) and class_of(second) and class_of(first) is not class_of(second):
+        return None
+    if isinstance(first, Object) and isinstance(second, Object) and first.names == second.names:
+        parts = list(map(join, first.parts, second.parts))
+        return None if None in parts else Object(first.owner, first.names, tuple(parts))
     if isinstance(first, types.BaseTuple) and isinstance(second, types.BaseTuple) and len(first) == len(second):
         parts = list(map(join, first, second))
         return (

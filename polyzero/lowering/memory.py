@@ -9,7 +9,7 @@ from numba.np import arrayobj
 
 from polyzero.lowering import arena, kinds
 from polyzero.lowering.arena import WORD
-from polyzero.lowering.kinds import CAPACITY, DATA, LENGTH, Container, Cursor, Reference, known, settled
+from polyzero.lowering.kinds import CAPACITY, DATA, LENGTH, Container, Cursor, Object, Reference, known, settled
 from polyzero.lowering.operations import Call, Emit, primitive
 
 _INT = types.int64
@@ -74,7 +74,24 @@ slots_of = _part(kinds.SLOTS, lambda table: _INT)
 #: The same words as another type. The items of a string are then the numbers of its letters.
 as_list = _part(0, lambda items: items.item)
 as_tuple = primitive(lambda items: (Container("tuple", items.item), identity))
+as_keys = primitive(lambda items: (Container("keys", items.item), identity))
 as_text = primitive(lambda items: (kinds.TEXT, identity))
+
+
+def part_of(kind: Object, place: int) -> Call:
+    """An object's attribute as it is stored, or after the last of them, its number."""
+    part = [*kind.parts, _INT][place]
+    return Call(part, [kind], lambda context, builder, values: builder.extract_value(values[0], place))
+
+
+@primitive
+def copied_record(record: Any) -> Any:
+    def emit(context: Any, builder: Any, values: list[Any]) -> Any:
+        room = arena.allocate(context, builder, WORD(record.size))
+        cgutils.raw_memcpy(builder, room, values[0], WORD(1), record.size)
+        return builder.bitcast(room, values[0].type)
+
+    return record, emit
 
 
 def _place(context: Any, builder: Any, item: Any, items: Any, index: Any) -> Any:
@@ -182,6 +199,13 @@ def _to_truth(context: Any, builder: Any, source: Any, target: Any, value: Any) 
     if isinstance(source, types.BaseTuple):
         return cgutils.true_bit if len(source) else cgutils.false_bit
     return context.cast(builder, value, source, types.boolean)
+
+
+@lower_cast(Object, Object)
+def _between_objects(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
+    *parts, number = cgutils.unpack_tuple(builder, value, len(source.parts) + 1)
+    parts = [context.cast(builder, *each) for each in zip(parts, source.parts, target.parts, strict=True)]
+    return cgutils.make_anonymous_struct(builder, [*parts, number])
 
 
 def _between_named(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:

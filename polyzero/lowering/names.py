@@ -10,15 +10,16 @@ from contextlib import suppress
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple, Self
 
-from polyzero.lowering import rewrites, values
+from polyzero.lowering import objects, rewrites, values
 from polyzero.lowering.functions import Function, Lowered
 from polyzero.lowering.obstacles import Obstacle
 from polyzero.lowering.operations import bind
 from polyzero.lowering.rewrites import Unsupported, load, statements
-from polyzero.lowering.scopes import Comprehension, bound_names, free_names, own_nodes, parameters_of
+from polyzero.lowering.scopes import Comprehension, bound_names, escaping_names, free_names, own_nodes, parameters_of
 from polyzero.lowering.surroundings import MISSING, Surroundings
 
 REMEMBERS = "Compiled rules cannot change a global. Work it out afresh, or keep it in `state`."
+_ESCAPES = "What `:=` binds in a comprehension cannot be used after it. Write it out as a loop."
 _FOR_TEMPLATES = {"_len_": len, "_first_": values.first}  # under names that no game will hide
 
 
@@ -32,6 +33,7 @@ class Names(ast.NodeTransformer):
         self.around, self._inner, self._captured = around, inner, captured
         self.locals: set[str] = set()
         self._globals: dict[str, Any] = {"__name__": __name__}
+        self._given: dict[str, Any] = dict(_FOR_TEMPLATES)
         self._obstacles: list[Obstacle] = []
         self._callees: list[Function] = []
 
@@ -43,10 +45,11 @@ class Names(ast.NodeTransformer):
                 raise Unsupported("Name the parameters in place of `**`.")
             if clash := set(self._captured) & set(bound_names(node)):
                 raise Unsupported(f"Rename `{min(clash)}`, which hides a variable that an inner function uses.")
+            refused = [ast.Expr(self._obstacle(name, Unsupported(_ESCAPES))) for name in escaping_names(node)]
             rewrites.collect_yields(node)
             rewrites.box_nonlocals(node, set(bound_names(node)))
             self._enter(node)
-            lowered.body = self.block(node.body)
+            lowered.body = [*refused, *self.block(node.body)]
         except Unsupported as cause:
             lowered.body = [ast.Return(self._obstacle(node, cause))]
         tree = ast.fix_missing_locations(ast.Module([lowered], []))
@@ -88,7 +91,7 @@ class Names(ast.NodeTransformer):
     def static(self, node: ast.expr) -> Any:
         """The value of a global name, or of attributes of one. The methods of a container are left to the library."""
         if isinstance(node, ast.Name) and node.id not in self.locals and node.id not in self._inner:
-            return _FOR_TEMPLATES.get(node.id) or self.around.lookup(node.id)
+            return self._given.get(node.id) or self.around.lookup(node.id)
         if isinstance(node, ast.Attribute) and (owner := self.static(node.value)) is not MISSING:
             found = getattr(owner, node.attr, MISSING)
             is_own_method = inspect.ismethod(found) and not isinstance(owner, dict)
@@ -123,6 +126,11 @@ class Names(ast.NodeTransformer):
         if (value := self.static(changed)) is not MISSING and not isinstance(value, ModuleType | type):
             raise Unsupported(REMEMBERS)
 
+    def as_name(self, value: Any) -> ast.expr:
+        """A name for any value, for code that is yet to be visited."""
+        self._given[name := f"_given{len(self._given)}"] = value
+        return load(name)
+
     def visit_Constant(self, node: ast.Constant) -> ast.expr:
         return node if node.value is ... else self.constant(node.value)
 
@@ -145,6 +153,8 @@ class Names(ast.NodeTransformer):
     def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
         if not isinstance(node.ctx, ast.Load):
             self.require_local(node.value)
+        elif isinstance(node.slice, ast.Constant) and isinstance(node.slice.value, str):
+            return self.call(objects.entry(node.slice.value), self.looked_at(node.value), self.visit(node.slice))
         return ast.Subscript(self.looked_at(node.value), self.visit(node.slice), node.ctx)
 
     # Inner functions

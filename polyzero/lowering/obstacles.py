@@ -9,6 +9,7 @@ from numba.core.errors import TypingError
 from polyzero.errors import clip
 
 ONE_TYPE = "A variable, or the result of a function, must keep one type, though it may also be None."
+MIXED_DICT = "A dict whose values differ in type can only be read, with keys that are spelled out. Use a dataclass."
 # Words of numba's errors, and what to do about each.
 _REMEDIES = {
     "Cannot unify": ONE_TYPE,

@@ -2,7 +2,7 @@
 
 import inspect
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from types import FunctionType
 from typing import Any, ClassVar, NamedTuple
 
@@ -26,8 +26,8 @@ class Call(NamedTuple):
 
 
 class Operation:
-    #: Gives the operation for a function of the library. It is set by `program`, which is built on this module.
-    of_library: ClassVar[Callable[[FunctionType], "Operation"]]
+    #: Gives the operation for a function, in the program being compiled. `program` is built on this module, and sets it.
+    of_function: ClassVar[Callable[[FunctionType], "Operation"]]
     _numbers = itertools.count()
 
     def __init__(self) -> None:
@@ -75,7 +75,15 @@ _UNFIT = "This does not compile with these arguments. Write it out as a loop."
 
 
 def as_operation(function: Any) -> Operation:
-    return function if isinstance(function, Operation) else Operation.of_library(function)
+    return function if isinstance(function, Operation) else Operation.of_function(function)
+
+
+def generated(parameters: Iterable[str], body: str, /, **space: Any) -> Any:
+    """A function for the library whose text depends on a game's names. `space` has its globals."""
+    source = f"def generated({', '.join(parameters)}): {body}"
+    space |= {"__name__": __name__, "__source__": source}
+    exec(source, space)
+    return space["generated"]
 
 
 def _ask(typer: Callable[..., Any], arguments: Sequence[Any], keywords: dict[str, Any]) -> Any:
@@ -137,6 +145,12 @@ class Emitting(typing.Signature):
         return Emitting(super().as_function(), self.emit)
 
 
+class Overriding(Emitting):
+    """The same for an operator or an assignment, which the pipeline emits without asking numba again."""
+
+    __slots__ = ()
+
+
 @lower_builtin(Emitting, types.VarArg(types.Any))
 def _emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     result = signature.emit(context, builder, list(values))
@@ -165,5 +179,9 @@ def _cast(context: Any, builder: Any, source: Any, target: Any, value: Any) -> A
 @primitive
 def bind(function: Any, *captured: Any) -> Call:
     kinds = tuple(map(widened, captured))
-    emit: Emit = lambda context, builder, values: cgutils.make_anonymous_struct(builder, values[1:])  # noqa: E731
-    return Call(Closure(function.operation, kinds), (function, *kinds), emit)
+
+    def emit(context: Any, builder: Any, values: list[Any]) -> Any:
+        earlier = cgutils.unpack_tuple(builder, values[0], len(function.captured))
+        return cgutils.make_anonymous_struct(builder, [*earlier, *values[1:]])
+
+    return Call(Closure(function.operation, (*function.captured, *kinds)), (function, *kinds), emit)

@@ -6,11 +6,12 @@ from typing import Any
 
 import llvmlite.binding as llvm
 from numba import types
-from numba.core import codegen, compiler, compiler_machinery, interpreter, ir, typed_passes, untyped_passes
+from numba.core import codegen, compiler, compiler_machinery, interpreter, ir, lowering, typed_passes, untyped_passes
 from numba.core.ir_utils import build_definitions, get_definition, guard
 
 from polyzero.jit.helpers import HelperCompiler
-from polyzero.lowering import arena
+from polyzero.lowering import arena, objects
+from polyzero.lowering.operations import Overriding
 
 
 def flags() -> Any:
@@ -47,6 +48,33 @@ class _SettleNone(compiler_machinery.FunctionPass):
         return True
 
 
+class _Lower(lowering.Lower):
+    """Emits the attributes and operators that `inference.lenient` took out of numba's hands."""
+
+    def lower_expr(self, result: Any, node: Any) -> Any:
+        if node.op == "getattr" and (call := objects.reader(self.typeof(node.value.name), node.attr)):
+            return self.context.cast(
+                self.builder, self._emit(call.emit, call.parameters, [node.value]), call.result, result
+            )
+        if isinstance(found := self.fndesc.calltypes.get(node), Overriding):
+            value = self._emit(found.emit, found.args, node.args if node.op == "call" else node.list_vars())
+            return self.context.cast(self.builder, value, found.return_type, result)
+        return super().lower_expr(result, node)
+
+    def lower_inst(self, step: Any) -> Any:
+        if isinstance(step, ir.SetAttr) and isinstance(found := self.fndesc.calltypes[step], Overriding):
+            return self._emit(found.emit, found.args, [step.target, step.value])
+        return super().lower_inst(step)
+
+    def _emit(self, emit: Any, kinds: Any, variables: Any) -> Any:
+        return emit(self.context, self.builder, list(map(self._cast_var, variables, kinds)))
+
+
+@compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
+class _Lowering(typed_passes.NativeLowering):
+    _name, lowering_class = "lowering_with_objects", _Lower
+
+
 class Pipeline(HelperCompiler):
     """numba's own, less the passes for what lowering has done away with."""
 
@@ -68,7 +96,7 @@ class Pipeline(HelperCompiler):
             typed_passes.PreLowerStripPhis,
             typed_passes.InlineOverloads,
             typed_passes.IRLegalization,
-            typed_passes.NativeLowering,
+            _Lowering,
             typed_passes.NoPythonBackend,
         ):
             passes.add_pass(step)

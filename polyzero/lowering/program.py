@@ -45,7 +45,7 @@ class Program:
 
     def compile(self, function: FunctionType) -> Any:
         """numba's result for a function from six integers to an integer. Raises NotCompiled."""
-        root = self.function(function)
+        root, Operation.of_function = self.function(function), self.function
         try:
             with lenient():
                 _infer(root)
@@ -57,7 +57,6 @@ class Program:
 
 
 _LIBRARY = Program({})
-Operation.of_library = _LIBRARY.function
 _ARGUMENTS = (types.int64,) * 6
 
 

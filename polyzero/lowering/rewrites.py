@@ -3,6 +3,7 @@
 import ast
 import itertools
 from collections.abc import Iterator
+from copy import deepcopy
 from typing import Any
 
 from polyzero.lowering.scopes import Comprehension, own_nodes
@@ -97,10 +98,16 @@ def _tests(pattern: ast.pattern, subject: ast.expr) -> Iterator[ast.expr]:
             yield ast.BoolOp(
                 ast.Or(), [ast.BoolOp(ast.And(), [_TRUE, _TRUE, *_tests(each, subject)]) for each in choices]
             )
-        case ast.MatchSequence(parts) if not any(isinstance(part, ast.MatchStar) for part in parts):
-            yield expression(f"SUBJECT is not None and _len_(SUBJECT) == {len(parts)}", pattern, SUBJECT=subject)
-            for index, part in enumerate(parts):
-                yield from _tests(part, expression(f"SUBJECT[{index}]", part, SUBJECT=subject))
+        case ast.MatchSequence(parts):
+            star = next((place for place, part in enumerate(parts) if isinstance(part, ast.MatchStar)), len(parts))
+            size = f"== {star}" if star == len(parts) else f">= {len(parts) - 1}"
+            yield expression(f"SUBJECT is not None and _len_(SUBJECT) {size}", pattern, SUBJECT=subject)
+            for place, part in enumerate(parts):
+                index = _index(place, star, len(parts))
+                item = f"[*SUBJECT][{index}]" if place == star else f"SUBJECT[{index}]"
+                yield from _tests(part, expression(item, part, SUBJECT=subject))
+        case ast.MatchStar(name):
+            yield from _tests(ast.copy_location(ast.MatchAs(None, name), pattern), subject)
         case ast.MatchAs(inner, name):
             yield from _tests(inner, subject) if inner else ()
             if name:
@@ -174,8 +181,23 @@ def as_slices(at: ast.AST, targets: list[ast.expr], source: str) -> list[ast.stm
     star, items = next(place for place, target in enumerate(targets) if isinstance(target, ast.Starred)), temporary()
     found = statements(f"{items} = [*{source}]; assert _len_({items}) >= {len(targets) - 1}, 'too few values'", at)
     for place, target in enumerate(targets):
-        behind = len(targets) - 1 - place
-        index = place if place < star else -1 - behind if place > star else f"{place}:_len_({items}) - {behind}"
         target = target.value if isinstance(target, ast.Starred) else target
-        found += statements(f"TARGET = {items}[{index}]", at, TARGET=target)
+        found += statements(f"TARGET = {items}[{_index(place, star, len(targets))}]", at, TARGET=target)
     return found
+
+
+def _index(place: int, star: int, count: int) -> str:
+    """Of one of `count` targets, among which one has a star."""
+    if place == star:
+        return f"{place}:{place + 1 - count or ''}"
+    return str(place if place < star else place - count)
+
+
+def as_choice(call: ast.Call, key: ast.expr, functions: list[ast.expr]) -> ast.expr:
+    """`TABLE[key](...)` as a test for each function. `key` gives its place among them."""
+    calls = [ast.Call(function, deepcopy(call.args), deepcopy(call.keywords)) for function in functions]
+    choice: ast.expr = calls.pop()
+    place = temporary()
+    while calls:
+        choice = ast.IfExp(expression(f"{place} == {len(calls) - 1}", call), calls.pop(), choice)
+    return expression(f"(({place} := KEY), CHOICE)[1]", call, KEY=key, CHOICE=choice)

@@ -25,6 +25,8 @@ def bound_names(scope: ast.AST) -> list[str]:
         match node:
             case ast.Name(name, ast.Store()) | ast.arg(name) | ast.FunctionDef(name) | ast.MatchAs(name=str(name)):
                 names.append(name)
+            case ast.MatchStar(name=str(name)):
+                names.append(name)
             case ast.Nonlocal(shared) | ast.Global(shared):
                 outer.update(shared)
     return [name for name in names if name not in outer]
@@ -37,6 +39,18 @@ def free_names(scope: ast.AST) -> set[str]:
     if isinstance(scope, Comprehension):  # its first iterable is worked out around it
         names |= free_names(ast.Expr(scope.generators[0].iter))
     return names
+
+
+def escaping_names(scope: ast.AST) -> Iterator[ast.Name]:
+    """The targets of `:=` in a scope's comprehensions, where the next mention after the comprehension reads them."""
+    nodes = list(own_nodes(scope))
+    for part in (node for node in nodes if isinstance(node, Comprehension)):
+        end = (part.end_lineno, part.end_col_offset)
+        for target in (node.target for node in ast.walk(part) if isinstance(node, ast.NamedExpr)):
+            mentions = [node for node in nodes if isinstance(node, ast.Name) and node.id == target.id]
+            later = [((n.lineno, n.col_offset), isinstance(n.ctx, ast.Load)) for n in mentions]
+            if min((each for each in later if each[0] >= end), default=(end, False))[1]:
+                yield target
 
 
 def parameters_of(function: ast.FunctionDef) -> list[tuple[ast.arg, Any, ast.expr | None]]:

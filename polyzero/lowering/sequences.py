@@ -132,6 +132,10 @@ class List(Sequence):
         self.extend(others)
         return self
 
+    def __imul__(self: Any, times: int) -> Any:
+        self[:] = self * times
+        return self
+
     def append(self: Any, item: Item) -> None:
         size = len(self)
         if size >= word(self, CAPACITY):
@@ -224,9 +228,18 @@ class Deque(List):
     def appendleft(self: Any, item: Item) -> None:
         self.insert(0, item)
 
+    def rotate(self: Any, steps: int = 1) -> None:
+        cut = -steps % max(len(self), 1)
+        self[:] = [*self[cut:], *self[:cut]]
+
 
 def _letter(text: Any, index: int) -> Any:
     return as_text([as_list(text)[index]])
+
+
+@selector
+def _one_or_more(texts: Any) -> Any:
+    return (lambda text: (text,)) if flavor_of(texts) == "str" else first
 
 
 class Text(Sequence):
@@ -268,11 +281,11 @@ class Text(Sequence):
     def count(self: Any, item: Any) -> int:
         return len(self.split(item)) - 1
 
-    def startswith(self: Any, part: Any) -> bool:
-        return self[: len(part)] == part
+    def startswith(self: Any, parts: Any) -> bool:
+        return any(self[: len(part)] == part for part in _one_or_more(parts))
 
-    def endswith(self: Any, part: Any) -> bool:
-        return self[max(len(self) - len(part), 0) :] == part
+    def endswith(self: Any, parts: Any) -> bool:
+        return any(self[max(len(self) - len(part), 0) :] == part for part in _one_or_more(parts))
 
     def lower(self: Any) -> Any:
         return as_text([code + 32 * (65 <= code <= 90) for code in as_list(self)])

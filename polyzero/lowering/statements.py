@@ -3,7 +3,7 @@
 import ast
 from typing import Any
 
-from polyzero.lowering import rewrites, values
+from polyzero.lowering import objects, rewrites, values
 from polyzero.lowering.expressions import Expressions
 from polyzero.lowering.names import REMEMBERS, refusing
 from polyzero.lowering.rewrites import Unsupported, load, statements, store, temporary
@@ -13,7 +13,7 @@ class Lowering(Expressions):
     visit_Try = refusing("Test for the case with `if` instead.")
     visit_With = refusing("Rules cannot use `with`.")
     visit_Global = refusing(REMEMBERS)
-    visit_ClassDef = refusing("Define it at the top of the file, as a NamedTuple.")
+    visit_ClassDef = refusing("Define it at the top of the file.")
     visit_Import = visit_ImportFrom = refusing("Import it at the top of the file.")
 
     def _branch(self, test: ast.expr, outcome: bool, body: list[ast.stmt]) -> list[ast.stmt]:
@@ -60,8 +60,9 @@ class Lowering(Expressions):
         match target:
             case ast.Attribute(owner, field):
                 self.require_local(owner)
-                value = self.call(values.fitted, load(name), ast.Attribute(self.visit(owner), field, ast.Load()))
-                return [ast.Assign([ast.Attribute(self.visit(owner), field, ast.Store())], value)]
+                found = ast.NamedExpr(store(held := temporary()), self.visit(owner))
+                value = self.call(objects.fitting(field), load(name), found)
+                return [ast.Assign([ast.Attribute(load(held), field, ast.Store())], value)]
             case ast.Tuple(parts) | ast.List(parts) if any(isinstance(part, ast.Starred) for part in parts):
                 return self.block(rewrites.as_slices(target, parts, name))
             case ast.Tuple(parts) | ast.List(parts):

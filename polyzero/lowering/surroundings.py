@@ -17,12 +17,11 @@ from numba.core.dispatcher import Dispatcher
 from numba.core.registry import cpu_target
 
 from polyzero.jit.fingerprint import is_library
-from polyzero.lowering import values
+from polyzero.lowering import classes, objects
 from polyzero.lowering.builtins import replacement
 from polyzero.lowering.constants import NoConstant, emit_constant, type_of
-from polyzero.lowering.kinds import Member
 from polyzero.lowering.obstacles import NotCompiled, Obstacle
-from polyzero.lowering.operations import Call, Operation, as_operation, primitive
+from polyzero.lowering.operations import Call, Operation, primitive
 from polyzero.lowering.rewrites import Unsupported, as_definition
 
 MISSING = object()
@@ -62,9 +61,9 @@ class Surroundings:
         if isinstance(value, FunctionType) and not is_library(value.__module__):
             return self._lowered(value), False
         if callable(value) and not isinstance(value, EnumMeta):
+            if classes.is_own(value):
+                return self._lowered(objects.constructor(value)), False
             name = getattr(value, "__name__", type(value).__name__)
-            if isinstance(value, type) and not is_library(value.__module__):
-                raise Unsupported(f"Make `{name}` a NamedTuple, and its methods functions.")
             raise Unsupported(f"`{name}` does not compile. Write it out as a loop.")
         try:
             kind = type_of(value)
@@ -76,10 +75,10 @@ class Surroundings:
 
     def attribute(self, name: str) -> tuple[Operation, Any] | None:
         """For an attribute that numba may not know: what reads it from an object and a constant, and the constant."""
-        if name not in (*self._attributes, "value", "name") or not self.file:
+        if name not in self._attributes or not self.file:
             return None
-        dtype, value = self._attributes.get(name, (None, None))
-        return _attribute(name, dtype and numba.from_dtype(dtype).name), value
+        dtype, value = self._attributes[name]
+        return _attribute(name, numba.from_dtype(dtype).name), value
 
     def is_numbas(self, function: Any) -> bool:
         """Whether numba compiles a function as it is."""
@@ -102,24 +101,16 @@ def _undecorated(value: Any) -> Any:
 
 
 @cache
-def _attribute(name: str, record: str | None) -> Operation:
-    """It may be a constant of the rules, or belong to an enum, or to anything else. Only its object's type tells."""
+def _attribute(name: str, record: str) -> Operation:
+    """It may be a constant of the rules, or belong to anything else. Only its object's type tells."""
 
     def typer(owner: Any, constant: Any) -> Call | None:
         owner = owner.type if isinstance(owner, types.Optional) else owner
         kinds = (owner, constant)
         if isinstance(owner, types.Record) and owner.name == record:
             return Call(constant, kinds, lambda context, builder, both: both[1])
-        if isinstance(owner, types.Integer) and name == "value":
-            return Call(owner, kinds, lambda context, builder, both: both[0])
-        if isinstance(owner, Member):
-            table = [getattr(member, name) for member in owner.enum.__members__.values()]  # type: ignore[var-annotated]
-            look_up = as_operation(_nth).resolve((kind := type_of(table), owner), {})
-
-            def emit(context: Any, builder: Any, both: list[Any]) -> Any:
-                return look_up.emit(context, builder, [emit_constant(context, builder, kind, table), both[0]])
-
-            return Call(look_up.result, kinds, emit)
+        if call := objects.reader(owner, name):
+            return Call(call.result, (*call.parameters, constant), lambda c, b, both: call.emit(c, b, both[:1]))
         if (result := cpu_target.typing_context.resolve_getattr(owner, name)) is None:
             return None
         return Call(
@@ -127,10 +118,6 @@ def _attribute(name: str, record: str | None) -> Operation:
         )
 
     return primitive(typer)
-
-
-def _nth(table: Any, member: Any) -> Any:
-    return table[values.ordinal(member)]
 
 
 @cache

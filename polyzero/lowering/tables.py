@@ -6,14 +6,16 @@ combine exactly as in CPython's Objects/setobject.c, whose functions the docstri
 
 from __future__ import annotations
 
+import collections
 from typing import Any
 
 from numba import types
 
 from polyzero.lowering.constants import REMOVED, UNUSED, probes
 from polyzero.lowering.items import Fallback, Item, Items, Key, Pairs, Value
-from polyzero.lowering.kinds import DICTS, FILL, FINGER, LENGTH, SETS, flavor_of
+from polyzero.lowering.kinds import CAPACITY, DICTS, FILL, FINGER, FROZEN, LENGTH, SETS, flavor_of
 from polyzero.lowering.memory import (
+    as_keys,
     default_value,
     empty_like,
     keys_of,
@@ -26,8 +28,8 @@ from polyzero.lowering.memory import (
     word,
 )
 from polyzero.lowering.operations import selector
-from polyzero.lowering.sequences import Sized, require_mutable
-from polyzero.lowering.values import first, hash_of
+from polyzero.lowering.sequences import Sequence, Sized, require_mutable
+from polyzero.lowering.values import first, hash_of, is_constant
 
 _SMALLEST = 8
 
@@ -311,8 +313,10 @@ class Dict(Table):
     def __delitem__(self: Any, key: Key) -> None:
         _pop(self, key)
 
-    def __or__(self: Any, other: Any) -> Any:
-        return {**self, **other}
+    def __or__(self: Any, other: Pairs) -> Any:
+        whole = self.copy()
+        whole.update(other)
+        return whole
 
     def __ior__(self: Any, other: Pairs) -> Any:
         self.update(other)
@@ -336,7 +340,13 @@ class Dict(Table):
         return _update_from_dict if flavor_of(other) in DICTS else _update_from_pairs
 
     def keys(self: Any) -> Any:
-        return keys_of(self).copy()
+        return as_keys(keys_of(self).copy())
+
+    def popitem(self: Any) -> Any:
+        if not self:
+            raise KeyError("the dict is empty")
+        key = keys_of(self)[-1]
+        return key, _pop(self, key)
 
     def values(self: Any) -> Any:
         return values_of(self).copy()
@@ -365,9 +375,43 @@ def _update_from_pairs(table: Any, pairs: Pairs) -> None:
         table[key] = value
 
 
+class Keys(Sequence):
+    """A dict's keys, which combine as a set of them does."""
+
+    def __or__(self: Any, other: Any) -> Any:
+        return _as_set(self).union(other)
+
+    def __and__(self: Any, other: Any) -> Any:
+        return {key for key in other if key in self}
+
+    def __sub__(self: Any, other: Any) -> Any:
+        return _copy_without(_as_set(self), other)
+
+    def __le__(self: Any, other: Any) -> bool:
+        return all(key in other for key in self)
+
+    def __ge__(self: Any, other: Any) -> bool:
+        return all(key in self for key in other)
+
+    __lt__, __gt__, isdisjoint = FrozenSet.__lt__, FrozenSet.__gt__, FrozenSet.isdisjoint
+
+
+def _as_set(keys: Any) -> Any:
+    return set(dict.fromkeys(keys, 0))
+
+
+@selector
+def _frozen(value: Any) -> Any:
+    if flavor_of(value) in (*SETS, *DICTS):
+        return lambda value: first(value, _frozen(slots_of(value)))
+    return (lambda value: first(value, set_word(value, CAPACITY, FROZEN))) if flavor_of(value) else first
+
+
 class DefaultDict(Dict):
     def __getitem__(self: Any, key: Item) -> Any:
         if key not in self:
+            if is_constant(self):
+                return _frozen(default_value(self))
             self[key] = default_value(self)
         return peek(values_of(self), _place(self, key))
 
@@ -376,9 +420,76 @@ class Counter(Dict):
     def __getitem__(self: Any, key: Key) -> Any:
         return self.get(key, 0)
 
-    def update(self: Any, keys: Items) -> None:
-        for key in keys:
-            self[key] += 1
+    def __delitem__(self: Any, key: Key) -> None:
+        self.pop(key, 0)
 
-    def most_common(self: Any, count: int = 2**62) -> Any:
-        return sorted(self.items(), key=lambda pair: pair[1], reverse=True)[:count]
+    def __add__(self: Any, other: Any) -> Any:
+        return _combined(self, other, lambda mine, theirs: mine + theirs)
+
+    def __sub__(self: Any, other: Any) -> Any:
+        return _combined(self, other, lambda mine, theirs: mine - theirs)
+
+    def __or__(self: Any, other: Any) -> Any:
+        return _combined(self, other, lambda mine, theirs: max(mine, theirs))
+
+    def __and__(self: Any, other: Any) -> Any:
+        return _combined(self, other, lambda mine, theirs: min(mine, theirs))
+
+    def __iadd__(self: Any, other: Pairs) -> Any:
+        return _become(self, self + other)
+
+    def __isub__(self: Any, other: Pairs) -> Any:
+        return _become(self, self - other)
+
+    def __ior__(self: Any, other: Pairs) -> Any:
+        return _become(self, self | other)
+
+    def __iand__(self: Any, other: Pairs) -> Any:
+        return _become(self, self & other)
+
+    def __le__(self: Any, other: Any) -> bool:
+        return all(self[key] <= other[key] for key in [*self, *other])
+
+    def __ge__(self: Any, other: Any) -> bool:
+        return other <= self
+
+    @selector
+    def update(self: Any, counted: Any) -> Any:
+        return _add_counts if flavor_of(counted) in DICTS else _count_each
+
+    def subtract(self: Any, counted: Any) -> None:
+        _add_counts(self, {key: -count for key, count in collections.Counter(counted).items()})
+
+    def total(self: Any) -> int:
+        return sum(self.values())
+
+    def elements(self: Any) -> Any:
+        return [key for key, count in self.items() for _ in range(count)]
+
+    def most_common(self: Any, count: Any = None) -> Any:
+        ranked = sorted(self.items(), key=lambda pair: pair[1], reverse=True)
+        return ranked if count is None else ranked[: max(count, 0)]
+
+
+def _count_each(counter: Any, keys: Items) -> None:
+    for key in keys:
+        counter[key] += 1
+
+
+def _add_counts(counter: Any, counts: Pairs) -> None:
+    for key, count in counts.items():
+        counter[key] += count
+
+
+def _combined(counter: Any, other: Pairs, combine: Any) -> Any:
+    whole = empty_like(counter)
+    for key in [*counter, *other]:
+        if (count := combine(counter[key], other.get(key, 0))) > 0:
+            whole[key] = count
+    return whole
+
+
+def _become(counter: Any, other: Any) -> Any:
+    counter.clear()
+    counter.update(other)
+    return counter

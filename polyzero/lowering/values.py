@@ -4,16 +4,31 @@ This and the modules beside it are the library. Its functions are lowered and co
 """
 
 import operator
+from functools import cache
 from typing import Any
 
 from numba import types
 from numba.core.cgutils import unpack_tuple
 
+from polyzero.errors import RulesError
+from polyzero.lowering import classes
 from polyzero.lowering.arena import WORD
-from polyzero.lowering.kinds import DICTS, SETS, Container, Member, flavor_of, is_number, settled
-from polyzero.lowering.memory import as_list, identity, keys_of, peek, slots_of
-from polyzero.lowering.obstacles import refusal
-from polyzero.lowering.operations import Call, primitive, selector
+from polyzero.lowering.kinds import (
+    CAPACITY,
+    DICTS,
+    FROZEN,
+    SETS,
+    Container,
+    Member,
+    Object,
+    class_of,
+    flavor_of,
+    is_number,
+    settled,
+)
+from polyzero.lowering.memory import as_list, identity, keys_of, part_of, peek, slots_of, word
+from polyzero.lowering.obstacles import MIXED_DICT, refusal
+from polyzero.lowering.operations import Call, generated, primitive, selector
 
 # CPython's constants for hashing numbers and tuples, as signed numbers.
 _MODULUS, _PRIME_1, _PRIME_2, _PRIME_5 = 2**61 - 1, -7046029288634856825, -4417276706812531889, 2870177450012600261
@@ -73,14 +88,77 @@ _address = primitive(
 )
 
 
-def _is_native(kind: Any) -> bool:
-    return is_number(kind) or (isinstance(kind, types.BaseAnonymousTuple) and all(map(_is_native, kind)))
+_number_of = primitive(lambda each: part_of(each, len(each.parts)))
+
+
+def is_native(kind: Any) -> bool:
+    return is_number(kind) or (isinstance(kind, types.BaseAnonymousTuple) and all(map(is_native, kind)))
+
+
+def _written(kind: Any, name: str) -> Any:
+    """The method that a game's own class has for an operator."""
+    return classes.members(class_of(kind)).get(name)
+
+
+@selector
+def _compared(value: Any) -> Any:
+    """A dataclass as the tuple that it is compared by."""
+    return _as_fields(value.owner) if isinstance(value, Object) else first
+
+
+@cache
+def _as_fields(owner: type) -> Any:
+    return generated(["value"], f"return ({''.join(f'value.{name}, ' for name in classes.compared(owner))})")
+
+
+def is_ordered_by_parts(kind: Any) -> bool:
+    return isinstance(kind, types.BaseTuple) or classes.option(class_of(kind), "order")
+
+
+@selector
+def order(one: Any, other: Any) -> Any:
+    """Below, at or above 0 as one tuple or dataclass comes before, with or after another."""
+    if isinstance(one, Object):
+        return lambda one, other: order(_compared(one), _compared(other))
+    if not len(one) or not len(other):
+        return lambda one, other: len(one) - len(other)
+    return lambda one, other: order(one[1:], other[1:]) if one[0] == other[0] else -1 if one[0] < other[0] else 1
+
+
+@selector
+def power(base: Any, exponent: Any) -> Any:
+    whole = all(isinstance(kind, types.Integer) for kind in (base, exponent))
+    return _whole_power if whole else lambda base, exponent: base**exponent
+
+
+def _whole_power(base: int, exponent: int) -> int:
+    if exponent < 0 and abs(base) != 1:
+        raise RulesError(
+            "the rules raise a whole number to a negative power. Write the base as a float, as in 2.0 ** n"
+        )
+    return base**exponent
+
+
+@cache
+def exactly(count: int) -> selector:
+    """The items for a call's `*items` as a tuple, where its function takes just so many."""
+    names = "".join(f"_{place}, " for place in range(count))
+    unpacked = generated(["items"], f"({names}) = items; return ({names})")
+    return selector(lambda items: first if isinstance(getattr(items, "type", items), types.BaseTuple) else unpacked)
 
 
 def _family(kind: Any) -> Any:
     """Values of two families are never equal."""
-    flavor = flavor_of(kind)
-    return "number" if is_number(kind) else "set" if flavor in SETS else "dict" if flavor in DICTS else flavor or kind
+    flavor = kind.owner if isinstance(kind, Object) else flavor_of(kind)
+    return (
+        "number"
+        if is_number(kind)
+        else "set"
+        if flavor in (*SETS, "keys")
+        else "dict"
+        if flavor in DICTS
+        else flavor or kind
+    )
 
 
 @selector
@@ -93,17 +171,25 @@ def equal(one: Any, other: Any) -> Any:
         return lambda one, other: other is None
     if any(isinstance(kind, types.Optional) for kind in (one, other)):
         return _equal_or_none
+    if dict in (class_of(one), class_of(other)):
+        raise refusal(MIXED_DICT)
+    if _written(one, "__eq__") or _written(other, "__eq__"):
+        return _written(one, "__eq__") or (lambda one, other: other == one)
     if _family(one) != _family(other):
-        ours = all(isinstance(_family(kind), str | Member) for kind in (one, other))
+        ours = all(isinstance(_family(kind), str | Member | type) for kind in (one, other))
         return (lambda one, other: False) if ours else operator.eq
     if isinstance(one, types.BaseTuple) and isinstance(other, types.BaseTuple):
         if not len(one) == len(other) > 0:
             return (lambda one, other: False) if len(one) or len(other) else (lambda one, other: True)
-        if _is_native(one) and _is_native(other):
+        if is_native(one) and is_native(other):
             return operator.eq
         return lambda one, other: one[0] == other[0] and one[1:] == other[1:]
     if isinstance(one, Member):
         return lambda one, other: ordinal(one) == ordinal(other)
+    if isinstance(one, Object):
+        return (lambda one, other: _compared(one) == _compared(other)) if classes.option(one.owner, "eq") else identical
+    if flavor_of(one) == flavor_of(other) == "Counter":
+        return lambda one, other: one <= other and other <= one
     match _family(one):
         case "set":
             return lambda one, other: len(one) == len(other) and one <= other
@@ -147,15 +233,37 @@ def unequal(one: Any, other: Any) -> Any:
 @selector
 def identical(one: Any, other: Any) -> Any:
     if isinstance(one, Container) and isinstance(other, Container):
-        return lambda one, other: _address(one) == _address(other)
-    return equal if all(isinstance(k, Member | types.Optional | types.Integer) for k in (one, other)) else operator.is_
+        return _same_container if one.flavor == other.flavor else lambda one, other: False
+    if isinstance(one, Object) and isinstance(other, Object):
+        return lambda one, other: _number_of(one) == _number_of(other)
+    if any(isinstance(kind, types.Optional) for kind in (one, other)):
+        return _identical_or_none
+    return equal if all(isinstance(k, Member | types.Integer) for k in (one, other)) else operator.is_
+
+
+def _same_container(one: Any, other: Any) -> bool:
+    """A constant lies in the code once for each mention."""
+    return _address(one) == _address(other) or (is_constant(one) and is_constant(other) and one == other)
+
+
+def _identical_or_none(one: Any, other: Any) -> bool:
+    if one is None or other is None:
+        return one is None and other is None
+    return present(one) is present(other)
+
+
+@selector
+def is_constant(items: Any) -> Any:
+    if flavor_of(items) in (*SETS, *DICTS):
+        return lambda items: is_constant(slots_of(items))
+    return lambda items: word(items, CAPACITY) == FROZEN
 
 
 @selector
 def contains(value: Any, items: Any) -> Any:
     if isinstance(items, types.Optional):
         return lambda value, items: value in present(items)
-    if isinstance(items, Container):
+    if isinstance(items, Container) or _written(items, "__contains__"):
         return lambda value, items: items.__contains__(value)
     if isinstance(items, types.BaseTuple) and not isinstance(items, types.UniTuple):
         return (
@@ -182,8 +290,13 @@ def hash_of(value: Any) -> Any:
         return lambda value: 0 if value is None else hash_of(present(value))
     if value == types.none:
         return lambda value: 0
+    if method := _written(value, "__hash__"):
+        return method
     if isinstance(value, Member):
         return ordinal
+    if isinstance(value, Object):
+        by_fields = classes.option(value.owner, "eq")
+        return (lambda value: hash_of(_compared(value))) if by_fields else lambda value: hash_of(_number_of(value))
     if value in (types.float64, types.float32, types.uint64):
         return hash
     if isinstance(value, types.BaseTuple) and not isinstance(value, types.UniTuple):
@@ -238,6 +351,10 @@ def iterable(items: Any) -> Any:
     """The same items in a form that numba can loop over."""
     if isinstance(items, types.Optional):
         return lambda items: iterable(present(items))
+    if class_of(items) is dict:
+        raise refusal(MIXED_DICT)
+    if method := _written(items, "__iter__"):
+        return method
     if flavor_of(items) in SETS:
         return _in_slot_order
     if flavor_of(items) == "str":
@@ -262,8 +379,6 @@ def detached(value: Any) -> Any:
 @selector
 def fitted(value: Any, field: Any) -> Any:
     """What to assign to a field for `state.field = value`. A field that is an array is filled, as NumPy would."""
-    if not isinstance(field, types.Array):
-        return first
     return _fill_rows if isinstance(value, Container) and not is_number(settled(value).item) else _fill
 
 
