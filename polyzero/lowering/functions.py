@@ -1,6 +1,7 @@
 """Compiles a lowered function once for each set of argument types, as far as LLVM's IR."""
 
 import inspect
+import re
 import secrets
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -219,7 +220,7 @@ class Instance:
             except Exception:
                 errors = [error]
         # What uses the result of a failure fails too, and is no obstacle of its own.
-        errors = [each for each in errors if "Undefined variable" not in str(each)] or errors
+        errors = [each for each in errors if not re.match("Undecided type|Undefined variable", str(each))] or errors
         places = [getattr(each, "loc", None) for each in errors]
         lines = [place.line if place and place.filename == file else code.co_firstlineno for place in places]
         met = [found for each, line in zip(errors, lines, strict=True) for found in obstacles_in(each, file, line)]

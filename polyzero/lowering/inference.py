@@ -142,12 +142,8 @@ def lenient() -> Iterator[None]:
             operator.is_not,
         ):
             raise refusal(ONE_TYPE)
-        if (
-            key in _OVERRIDDEN
-            and kinds
-            and context.callstack
-            and context.callstack[0].func_id.modname == names.__name__
-        ):
+        is_lowered = len(context.callstack) and context.callstack[0].func_id.modname == names.__name__
+        if is_lowered and key in _OVERRIDDEN and kinds:
             if call := objects.operation(key.__name__.strip("_"), kinds):
                 return _overriding(call)
             if key is operator.getitem and class_of(kinds[0]) is dict:

@@ -11,7 +11,7 @@ from numba import types
 
 from polyzero.lowering import objects
 from polyzero.lowering.items import Item
-from polyzero.lowering.kinds import DICTS, SETS, Container, Member, flavor_of, is_number
+from polyzero.lowering.kinds import DICTS, Container, Member, flavor_of, is_number
 from polyzero.lowering.memory import as_tuple, copied_record, empty_like
 from polyzero.lowering.operations import selector
 from polyzero.lowering.values import first, present
@@ -24,9 +24,7 @@ def _product(*pools: Any, repeat: Any = None) -> Any:
     return {
         2: lambda one, other: [(a, b) for bs in [list(other)] for a in one for b in bs],
         3: lambda one, other, third: [(a, b, c) for (a, b), c in _product(_product(one, other), third)],
-        4: lambda one, other, third, last: [
-            (a, b, c, d) for (a, b, c), d in _product(_product(one, other, third), last)
-        ],
+        4: lambda *four: [(a, b, c, d) for (a, b, c), d in _product(_product(*four[:3]), four[3])],
     }.get(len(pools))
 
 
@@ -200,15 +198,9 @@ def _deepcopy(value: Any) -> Any:
         return first if all(map(is_number, value)) else None
     if flavor_of(value) in ("list", "deque", *DICTS):
         return _copy_entries if flavor_of(value) in DICTS else _copy_items
-    if isinstance(value, types.Record):
-        return copied_record
-    return (
-        _copy
-        if isinstance(value, types.Array)
-        else (lambda value: set(list(value)))
-        if flavor_of(value) in SETS
-        else None
-    )  # noqa: C414
+    if flavor_of(value) == "set":
+        return lambda value: set(iter(value))
+    return copied_record if isinstance(value, types.Record) else _copy
 
 
 def _copy_items(items: Any) -> Any:

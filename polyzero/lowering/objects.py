@@ -26,6 +26,10 @@ def constructor(owner: type) -> Callable[..., Any]:
     written, fields, names = classes.members(owner), classes.declared(owner), classes.attributes(owner)
     if hooks := written.keys() & {"__new__", "__setattr__", "__getattr__", "__getattribute__"}:
         raise Unsupported(f"Write `{owner.__name__}` without `{min(hooks)}`.")
+    if hasattr(owner, "_fields"):  # numba's own would leave out the defaults
+        function = generated(owner._fields, f"return _assembled({', '.join(owner._fields)})", _assembled=_named(owner))
+        function.__defaults__ = owner.__new__.__defaults__
+        return function
     if not all(base is object or classes.is_own(base) or not vars(base).get("__new__") for base in owner.__mro__):
         raise Unsupported(f"`{owner.__name__}` cannot be derived from a built-in type. Keep that in an attribute.")
     given = inspect.signature(owner).parameters
@@ -55,6 +59,15 @@ def constructor(owner: type) -> Callable[..., Any]:
     ]
     vars(function)["__signature__"] = inspect.Signature(parameters)
     return function
+
+
+def _named(owner: type) -> primitive:
+    @primitive
+    def assembled(*parts: Any) -> Any:
+        kind = types.BaseTuple.from_types(list(map(widened, parts)), owner)
+        return Call(kind, list(kind), lambda context, builder, given: context.make_tuple(builder, kind, given))
+
+    return assembled
 
 
 def assembler(owner: type, names: tuple[str, ...]) -> primitive:

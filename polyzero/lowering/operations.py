@@ -26,7 +26,7 @@ class Call(NamedTuple):
 
 
 class Operation:
-    #: Gives the operation for a function, in the program being compiled. `program` is built on this module, and sets it.
+    #: Gives a function's operation in the program being compiled. `program` is built on this module, and sets it.
     of_function: ClassVar[Callable[[FunctionType], "Operation"]]
     _numbers = itertools.count()
 

@@ -53,9 +53,8 @@ class _Lower(lowering.Lower):
 
     def lower_expr(self, result: Any, node: Any) -> Any:
         if node.op == "getattr" and (call := objects.reader(self.typeof(node.value.name), node.attr)):
-            return self.context.cast(
-                self.builder, self._emit(call.emit, call.parameters, [node.value]), call.result, result
-            )
+            value = self._emit(call.emit, call.parameters, [node.value])
+            return self.context.cast(self.builder, value, call.result, result)
         if isinstance(found := self.fndesc.calltypes.get(node), Overriding):
             value = self._emit(found.emit, found.args, node.args if node.op == "call" else node.list_vars())
             return self.context.cast(self.builder, value, found.return_type, result)

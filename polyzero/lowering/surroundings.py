@@ -53,6 +53,8 @@ class Surroundings:
     def stand_in(self, value: Any) -> tuple[Any, bool]:
         """What to put in a value's place, and whether that is to be called for it."""
         value = replacement(value) or _undecorated(value)
+        if classes.is_own(value) and not isinstance(value, EnumMeta):
+            return self._lowered(objects.constructor(value)), False
         is_named_tuple = isinstance(value, type) and issubclass(value, tuple) and hasattr(value, "_fields")
         if isinstance(value, Operation | np.ndarray | np.dtype | np.uint64 | ModuleType | None) or is_named_tuple:
             return value, False
@@ -61,8 +63,6 @@ class Surroundings:
         if isinstance(value, FunctionType) and not is_library(value.__module__):
             return self._lowered(value), False
         if callable(value) and not isinstance(value, EnumMeta):
-            if classes.is_own(value):
-                return self._lowered(objects.constructor(value)), False
             name = getattr(value, "__name__", type(value).__name__)
             raise Unsupported(f"`{name}` does not compile. Write it out as a loop.")
         try:

@@ -133,9 +133,7 @@ def power(base: Any, exponent: Any) -> Any:
 
 def _whole_power(base: int, exponent: int) -> int:
     if exponent < 0 and abs(base) != 1:
-        raise RulesError(
-            "the rules raise a whole number to a negative power. Write the base as a float, as in 2.0 ** n"
-        )
+        raise RulesError("the rules raise a whole number to a negative power. Make it a float, as in 2.0 ** n")
     return base**exponent
 
 
@@ -150,15 +148,8 @@ def exactly(count: int) -> selector:
 def _family(kind: Any) -> Any:
     """Values of two families are never equal."""
     flavor = kind.owner if isinstance(kind, Object) else flavor_of(kind)
-    return (
-        "number"
-        if is_number(kind)
-        else "set"
-        if flavor in (*SETS, "keys")
-        else "dict"
-        if flavor in DICTS
-        else flavor or kind
-    )
+    family = "set" if flavor in (*SETS, "keys") else "dict" if flavor in DICTS else flavor
+    return "number" if is_number(kind) else family or kind
 
 
 @selector
