@@ -12,7 +12,7 @@ from numba import types
 
 from polyzero.jit.random import population
 from polyzero.lowering import libraries
-from polyzero.lowering.kinds import TEXT, Container, known
+from polyzero.lowering.kinds import TEXT, Container, flavor_of, known
 from polyzero.lowering.memory import as_list, as_text, as_tuple, peek
 from polyzero.lowering.operations import selector
 from polyzero.lowering.values import first
@@ -100,6 +100,9 @@ def _max(*values: Any, key: Any = None, default: Any = None) -> Any:
 
 @selector
 def _next(items: Any, *default: Any) -> Any:
+    """A list stands for an iterator that has been run to its end at once."""
+    if flavor_of(items) == "list":
+        return (lambda items, default: items.pop(0) if items else default) if default else lambda items: items.pop(0)
     return _next_or if default else next
 
 
@@ -133,11 +136,11 @@ def _str(value: Any) -> Any:
     return first if value == TEXT else _digits if isinstance(value, types.Integer) else None
 
 
-def _digits(number: int) -> Any:
-    codes, rest = [48 + abs(number) % 10], abs(number) // 10
+def _digits(number: int, base: int = 10) -> Any:
+    codes, rest = [48 + abs(number) % base], abs(number) // base
     while rest:
-        codes.insert(0, 48 + rest % 10)
-        rest //= 10
+        codes.insert(0, 48 + rest % base)
+        rest //= base
     return "-" * (number < 0) + as_text(codes)
 
 
@@ -209,6 +212,7 @@ SPREADS: dict[Any, Any] = {
 _REPLACEMENTS: dict[Any, Any] = libraries.REPLACEMENTS | {
     builtins.all: _all,
     builtins.any: _any,
+    builtins.bin: lambda number: "-" * (number < 0) + "0b" + _digits(abs(number), 2),
     builtins.chr: lambda code: as_text([code]),
     builtins.filter: _filter,
     builtins.float: _float,

@@ -94,6 +94,8 @@ class Expressions(Names):
         match function, arguments, node.keywords:
             case type(), [callee, *first], [] if function is functools.partial:
                 return self.call(bind, self.visit(callee), *map(self.visit, first))
+            case type(), [ast.Constant(str(text))], [] if function is float and text.lstrip("+-").isalpha():
+                return ast.Constant(float(text))
             case type(), [], [_, *_] if function is dict:
                 keys: list[Any] = [ast.Constant(keyword.arg) for keyword in node.keywords]
                 return self.visit_Dict(ast.Dict(keys, [keyword.value for keyword in node.keywords]))
@@ -157,6 +159,10 @@ class Expressions(Names):
         return expression(f"lambda each: ({', '.join(parts)})", node)
 
     def visit_BinOp(self, node: ast.BinOp) -> Any:
+        if isinstance(node.op, ast.Mult) and isinstance(node.left, ast.List):  # in place, so its items may yet widen
+            made = ast.NamedExpr(store(name := temporary()), self.visit(node.left))
+            repeat = ast.Call(ast.Attribute(load(name), "__imul__", ast.Load()), [self.visit(node.right)], [])
+            return self.call(values.first, made, repeat)
         if not (isinstance(node.op, ast.Pow) and self.around.file) or isinstance(node.right, ast.Constant):
             return self.generic_visit(node)
         is_negated = isinstance(node.right, ast.UnaryOp) and isinstance(node.right.op, ast.USub)

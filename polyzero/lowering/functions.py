@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from numba import types
 from numba.core import cgutils, compiler, funcdesc, imputils, typing
-from numba.core.errors import NumbaError
+from numba.core.errors import NumbaError, TypingError
 from numba.core.registry import cpu_target
 
 from polyzero.lowering import arena
@@ -171,6 +171,11 @@ class Instance:
             raise refusal("A recursive function needs a path that returns without calling itself.")
         return settled(self._guess)
 
+    def _correct_guess(self) -> None:
+        """The code for a recursive call cannot be made if the result has turned out to have another type."""
+        result = settled(self.inference.unify(raise_errors=False)[1])
+        self._stale, self._guess = self._stale or result != settled(self._guess), result
+
     def _compile(self) -> None:
         forced = None
         for _ in range(_MOST_ATTEMPTS):
@@ -183,6 +188,8 @@ class Instance:
             except Exception as error:  # numba fails in many ways besides its own NumbaError
                 mendable = len(Unknown.missed) > missed
                 self._failure = self._obstacles(error), Unknown.bindings if mendable else None
+                if self._guess is not None and not isinstance(error, TypingError):
+                    self._correct_guess()
                 if not (self._stale or (mendable and Unknown.bindings > bindings)):
                     break
             else:

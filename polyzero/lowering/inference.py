@@ -13,7 +13,7 @@ from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, inf
 from numba.extending import lower_getattr, lower_getattr_generic
 
 from polyzero.jit.random import Rng, RngType
-from polyzero.lowering import names, objects, sequences, tables
+from polyzero.lowering import generators, names, objects, sequences, tables
 from polyzero.lowering.functions import Instance
 from polyzero.lowering.kinds import (
     TRUTH,
@@ -133,6 +133,7 @@ def lenient() -> Iterator[None]:
     def resolve_function_type(function: Any, kinds: Any, keywords: Any) -> Any:
         if Instance.active and not Instance.active[-1].inference and len(context.callstack):
             Instance.active[-1].inference = context.callstack[0].typeinfer
+            generators.allow_none(context.callstack[0].typeinfer)
         if isinstance(function, Closure):
             return function.get_call_type(context, kinds, keywords)
         key = getattr(function, "typing_key", function)

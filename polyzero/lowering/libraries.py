@@ -55,7 +55,7 @@ def _permutations(pool: Any, r: Any = None) -> Any:
 
 @selector
 def _chain(*parts: Any) -> Any:
-    return first if len(parts) == 1 else lambda one, *rest: [*one, *_chain(*rest)]
+    return (lambda one: list(one)) if len(parts) == 1 else lambda one, *rest: [*one, *_chain(*rest)]
 
 
 def _count(start: Any = 0, step: Any = 1) -> Any:

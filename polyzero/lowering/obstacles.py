@@ -14,7 +14,7 @@ MIXED_DICT = "A dict whose values differ in type can only be read, with keys tha
 _REMEDIES = {
     "Cannot unify": ONE_TYPE,
     "unify return type": ONE_TYPE,
-    "unify yield type": "A generator must yield one type, and never None.",
+    "unify yield type": "A generator must yield one type, though it may also yield None.",
     "was not found in record": "There is no such field, option or table.",
     "Unknown attribute": "That attribute or method does not compile. Write it out as a loop.",
     "Invalid use of getiter": "The items of a tuple that is looped over must have one type.",

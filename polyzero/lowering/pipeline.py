@@ -6,7 +6,17 @@ from typing import Any
 
 import llvmlite.binding as llvm
 from numba import types
-from numba.core import codegen, compiler, compiler_machinery, interpreter, ir, lowering, typed_passes, untyped_passes
+from numba.core import (
+    codegen,
+    compiler,
+    compiler_machinery,
+    interpreter,
+    ir,
+    lowering,
+    typed_passes,
+    typing,
+    untyped_passes,
+)
 from numba.core.ir_utils import build_definitions, get_definition, guard
 
 from polyzero.jit.helpers import HelperCompiler
@@ -55,6 +65,11 @@ class _Lower(lowering.Lower):
         if node.op == "getattr" and (call := objects.reader(self.typeof(node.value.name), node.attr)):
             value = self._emit(call.emit, call.parameters, [node.value])
             return self.context.cast(self.builder, value, call.result, result)
+        if node.op == "static_getitem" and isinstance(whole := self.typeof(node.value.name), types.Optional):
+            if isinstance(whole.type, types.BaseTuple):  # numba infers this, but has no code for it
+                signature = typing.signature(result, whole.type, types.literal(node.index))
+                item = self.context.get_function("static_getitem", signature)
+                return item(self.builder, (self._cast_var(node.value, whole.type), node.index))
         if isinstance(found := self.fndesc.calltypes.get(node), Overriding):
             value = self._emit(found.emit, found.args, node.args if node.op == "call" else node.list_vars())
             return self.context.cast(self.builder, value, found.return_type, result)

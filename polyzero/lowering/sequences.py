@@ -133,7 +133,12 @@ class List(Sequence):
         return self
 
     def __imul__(self: Any, times: int) -> Any:
-        self[:] = self * times
+        require_mutable(self)
+        size = len(self)
+        reserve(self, size * max(times, 1))
+        for place in range(size, size * times):
+            poke(self, place, peek(self, place - size))
+        set_word(self, LENGTH, size * max(times, 0))
         return self
 
     def append(self: Any, item: Item) -> None:
