@@ -74,7 +74,7 @@ def type_of(value: Any) -> Any:
 
 def _attributes(value: Any) -> dict[str, Any] | None:
     """As `Object` stores them, less those that do not compile. None for a value that is no object."""
-    owner = type(value)
+    owner: type = type(value)
     if owner is dict and len(value) > 1 and all(type(key) is str for key in value):
         return value if join_all(list(dict.fromkeys(map(type_of, value.values())))) is None else None
     if not classes.is_own(owner) or isinstance(value, tuple(_FLAVORS)) or callable(value):

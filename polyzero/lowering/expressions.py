@@ -64,7 +64,9 @@ class Expressions(Names):
         names = tuple(getattr(key, "value", None) if isinstance(key, ast.Constant) else None for key in node.keys)
         if len(set(names)) == len(names) > 1 and all(isinstance(name, str) for name in names):
             parts = self.visit(ast.Tuple(node.values, ast.Load()))
-            return self.call(objects.dict_of(names), parts, self.constant(list(names)), self._container("dict", []))
+            return self.call(
+                objects.dict_of(tuple(map(str, names))), parts, self.constant(list(names)), self._container("dict", [])
+            )
         pairs = zip(node.keys, node.values, strict=True)
         steps = [("__setitem__", [key, value]) if key else ("update", [value]) for key, value in pairs]
         return self._container("dict", [(method, list(map(self.visit, parts))) for method, parts in steps])

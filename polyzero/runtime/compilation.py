@@ -40,7 +40,7 @@ class Compilation:
                     found if found.file else Obstacle(code.co_filename, code.co_firstlineno, found.remedy)
                     for found in refusal.obstacles
                 ]
-        # numba has corners that the library lacks, such as `heapq`, and games that were written for them.
+        # numba has corners that the library lacks, such as `heapq.heapreplace`, and games that were written for them.
         if not outcome.hopeless and not _recurses(hook):
             with suppress(Exception):  # it fails in many ways besides its own NumbaError
                 address = native_address(as_it_is, driver.ARGUMENTS)

@@ -2,11 +2,14 @@
 
 # ruff: noqa: B905, C416, C417, E731, RUF005, SIM, UP028
 
+import copy
 import functools
+import heapq
 import itertools
 import math
+import operator
 from collections import Counter, defaultdict, deque
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import Enum, IntEnum
 from typing import NamedTuple
 
@@ -179,6 +182,7 @@ def constants(xs, ys, k):
         yield way.value[0] + 10 * (way == Way.UP) + len(way.name)
     cell = Cell(k, column=2)
     yield cell.row + (cell == (k, 2)) + (cell in {Cell(1, 2), Cell(3)})
+    yield from Cell(k)._replace(row=1)
 
 
 @case
@@ -288,3 +292,130 @@ def libraries(xs, ys, k):
     array[xs] = 100
     array[:2] = [k, 1]
     yield sum(int(n) for n in array) + np.array(ys + [1]).max() + sum((int(array[0]), 200))
+
+
+@dataclass(frozen=True, order=True)
+class Point:
+    x: int
+    y: int = 1
+
+    def __add__(self, other):
+        return Point(self.x + other.x, self.y + other.y)
+
+    def __rmul__(self, times):
+        return Point(self.x * times, self.y * times)
+
+    @property
+    def norm(self):
+        return abs(self.x) + abs(self.y)
+
+
+@dataclass
+class Unit:
+    at: Point
+    health: int = 3
+    hits: list[int] = field(default_factory=list)
+
+
+class Groups:
+    def __init__(self, size):
+        self.parent, self.count = list(range(size)), size
+
+    def __len__(self):
+        return self.count
+
+    def root(self, item):
+        return item if self.parent[item] == item else self.root(self.parent[item])
+
+    def join(self, one, other):
+        self.count -= self.root(one) != self.root(other)
+        self.parent[self.root(one)] = self.root(other)
+
+
+CORNERS = [Point(0, 0), Point(3)]
+
+
+@case
+def classes(xs, ys, k):
+    points = [Point(x % 4, y % 3) for x, y in zip(xs, ys)]
+    for point in sorted(points + CORNERS):
+        yield (point + k * Point(1)).norm + 100 * (point in CORNERS)
+    yield from [point.x for point in set(points)]
+    units = [Unit(Point(k)), Unit(Point(k))]
+    chosen = units[k % 2]
+    yield (chosen == units[0]) + 2 * (chosen is units[0])
+    chosen.health -= len(xs)
+    chosen.hits.append(k)
+    twin = replace(chosen, at=Point(9))
+    twin.health += 1
+    for unit in [*units, twin]:
+        yield unit.at.x + 10 * unit.health + 1000 * len(unit.hits)
+    groups = Groups(8)
+    for x, y in zip(xs, ys):
+        groups.join(x % 8, y % 8)
+    yield len(groups) + 10 * groups.root(k)  # may be out of range
+
+
+@case
+def heaps_and_copies(xs, ys, k):
+    heap = xs[:]
+    heapq.heapify(heap)
+    for y in ys:
+        heapq.heappush(heap, y)
+    yield heapq.heappop(heap)
+    yield from heap
+    rows = [xs, ys]
+    shallow, deep = copy.copy(rows), copy.deepcopy(rows)
+    xs.append(k)
+    yield len(shallow[0]) + 100 * len(deep[0])
+    for key, run in itertools.groupby(xs, lambda x: x % 2):
+        yield key + 10 * len(list(run))
+    yield from itertools.accumulate(itertools.dropwhile(inside, ys))
+    yield from [a - b for a, b in itertools.zip_longest(xs, ys, fillvalue=k)]
+    queue = deque(xs)
+    queue.rotate(k - 5)
+    yield from queue
+
+
+@case
+def counters(xs, ys, k):
+    one, other = Counter(x % 6 for x in xs), Counter(y % 6 for y in ys)
+    for each in (one + other, one - other, one & other):
+        yield from [10 * count + key for key, count in each.items()]
+    yield (one <= other) + 2 * (one == other)
+    one.subtract([k, k])
+    yield from one.elements()
+    yield from one.keys() - {k}
+    yield from other.popitem()
+
+
+def doubled(n):
+    return 2 * n
+
+
+def between(low, high, n):
+    return low <= n < high
+
+
+def gaps(xs):
+    for x in xs:
+        yield x if x % 3 else None
+
+
+EFFECTS = {"double": doubled, "negate": operator.neg}
+CARD = {"cost": 3, "name": "smith", "gives": [1, 2]}
+
+
+@case
+def calls(xs, ys, k):
+    yield EFFECTS["double" if k % 2 else "negate"](k)
+    yield between(*sorted([k, 5]), len(xs)) + 2 * functools.partial(between, 2, 6)(k)
+    yield max(*[*xs, 1, 2])
+    yield from [sum(column) for column in zip(*[xs, ys, xs])]
+    yield from [-1 if x is None else x for x in gaps(xs)]
+    yield CARD["cost"] + len(CARD["name"]) + CARD["gives"][k % 2]
+    match ys:
+        case [first, *middle, last]:
+            yield first - last + 100 * len(middle)
+    small = np.full(2, k, np.uint8)
+    yield int(small[0]) - 20 + 3**k + int(64 * 2**-k)

@@ -103,7 +103,7 @@ def test_what_would_corrupt_memory_is_a_short_error(game_with, top, play, words)
 
 
 def test_what_only_numba_has_still_compiles(game_with):
-    game = game_with("heap = [3, 2]; heapq.heapify(heap); state.n = heap[0]", "import heapq")
+    game = game_with("heap = [2, 3]; state.n = heapq.heapreplace(heap, 4)", "import heapq")
     assert Position.start(game).play(0).fields.n == 2 and not game.uncompiled
 
 

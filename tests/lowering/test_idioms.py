@@ -2,6 +2,7 @@
 
 import importlib.util
 import random
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from polyzero.jit.pointers import call, pointer_to
 from polyzero.lowering import Compiler
 
 spec = importlib.util.spec_from_file_location("idioms", Path(__file__).with_name("idioms.py"))
-idioms = importlib.util.module_from_spec(spec)
+idioms = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
 spec.loader.exec_module(idioms)
 
 COMPILER = Compiler({})
