@@ -25,7 +25,7 @@ class Keys(GameKeys):
     POSITIONAL: ClassVar[str] = "bot"
     bot: str | None = setting(None, "a run (its latest checkpoint), a checkpoint, a bot file, or shipped with game=")
     run: str | None = setting(None, "another word for bot=")
-    to: str | None = setting(None, "the file to write; GAME.onnx if left out. FILE.npz takes games of self-play")
+    to: str | None = setting(None, "GAME.onnx if left out. FILE.html is a page to send, and FILE.npz takes self-play")
     games: int | None = setting(None, "for .npz: how many games to play; 256 if left out", within=(1, 1_000_000))
     sims: int | None = setting(None, "for .npz: simulations a move; by default the run's last", within=(1, 100_000))
 
@@ -43,14 +43,17 @@ def export(
     Args:
         bot: a run, a checkpoint, a bot file, a bot from `load_bot`, or "shipped" with `game`.
         to: the file to write. By default it is named for the game. A name that ends in .npz gets a dataset of
-            the bot's self-play, with the keys `games`, `sims` and `seed`.
+            the bot's self-play, with the keys `games`, `sims` and `seed`. One that ends in .html gets the play page
+            with the rules and the bot in it, which needs no server. There the bot may also be "mcts", or left out.
         game: a name, a Python file or a `Game`, with `options`. A bot that does not fit it is refused.
 
     Returns:
-        `to`, its size in `bytes`, and the bot's `game` and `net`. For a dataset, its `games` and `samples`.
+        `to`, its size in `bytes`, and the bot's `game` and `net`. For a dataset, its `games` and `samples`. For a page,
+        also the `rounding` of the net's outputs, and the game's functions that were `left_behind`.
 
     Example:
         >>> polyzero.export("runs/bug", to="bug.onnx")
+        >>> polyzero.export("runs/my_game", to="my_game.html", game="my_game.py")
     """
     asked = read_keywords(Keys, {**keys, "to": to}, options)
     if bot is not None and asked.run:
@@ -60,12 +63,14 @@ def export(
         return Result.of(_dataset(bot, game, asked))
     if asked.games or asked.sims:
         raise UserError("games= and sims= are for a dataset, whose name ends in .npz.")
+    if str(asked.to).lower().endswith((".html", ".htm")):
+        return Result.of(_page_file(bot, game, asked))
     file = _checked_bot(bot, game, asked.options)
     info = file.info
     path = user_path("to", asked.to or f"{Path(info.game.name).name}.onnx")
     if path.suffix.lower() != ".onnx":
         meant = path / "bot.onnx" if path.is_dir() else f"{path}.onnx"
-        raise UserError(f"to={asked.to}: a bot file's name ends in .onnx. Did you mean {meant}?")
+        raise UserError(f"to={asked.to}: a bot file's name ends in .onnx, and a page's in .html. Did you mean {meant}?")
     write_output("to", path, file.model)
     net = {"kind": info.kind, "blocks": info.blocks, "width": info.width}
     return Result.of({"to": str(path), "bytes": len(file.model), "game": info.game.to_json(), "net": net})
@@ -81,6 +86,16 @@ def _dataset(given: PlayerLike | None, named: GameLike | None, keys: Keys) -> An
     spec = PlayerSpec.of("run" if keys.run else "bot", given)
     game = game_for(own_game([given]) if named is None else named, keys.options, [spec])
     return write_dataset(spec, game, user_path("to", str(keys.to)), keys.games, keys.sims, keys.seed)
+
+
+def _page_file(given: PlayerLike | None, named: GameLike | None, keys: Keys) -> Any:
+    from polyzero.api.page_file import write_page_file
+    from polyzero.bots.specs import PlayerSpec, game_for, own_game
+
+    require_writable({"to": keys.to})
+    spec = None if given is None else PlayerSpec.of("run" if keys.run else "bot", given)
+    game = game_for(own_game([given or ""]) if named is None else named, keys.options, [spec] if spec else [])
+    return write_page_file(spec, game, user_path("to", str(keys.to)))
 
 
 def _checked_bot(given: PlayerLike | None, named: GameLike | None, options: dict[str, Any]) -> BotFile:

@@ -1,9 +1,12 @@
 import io
+import os
+import shutil
 
 import numpy as np
 import onnx
 import pytest
 from onnx import TensorProto, helper, numpy_helper
+from playwright.sync_api import sync_playwright
 
 from polyzero.bots import locate
 from polyzero.network.bot_file import BotInfo
@@ -34,6 +37,16 @@ def stuck(rules, state):
 @pytest.fixture(autouse=True)
 def own_deals(tmp_path, monkeypatch):
     monkeypatch.setattr(deals, "cache_folder", lambda: tmp_path)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH: apt-get install chromium")
+    with sync_playwright() as playwright:
+        offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+        yield playwright.chromium.launch(executable_path=chromium, args=offline)
 
 
 @pytest.fixture(scope="session")

@@ -1,15 +1,13 @@
 """The page in a real browser, against `polyzero play` in a process of its own, or its server in a thread."""
 
 import json
-import os
-import shutil
 import subprocess
 import sys
 import threading
 from importlib.resources import files
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from polyzero import load_game
 from polyzero.bots.specs import PlayerSpec
@@ -20,16 +18,6 @@ from polyzero.runtime.catalog import built_in
 
 COMPILE_MS = 300_000
 DICE = files("polyzero.starters") / "dice.py"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH: apt-get install chromium")
-    with sync_playwright() as playwright:
-        offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-        yield playwright.chromium.launch(executable_path=chromium, args=offline)
 
 
 @pytest.fixture(scope="module")

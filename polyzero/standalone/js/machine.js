@@ -1,0 +1,163 @@
+// Runs the compiled rules and search: the WebAssembly from machine_code.py, its memory, and calls into it.
+
+const PAGE = 2 ** 16;
+const [STACK_BYTES, ARENA_BYTES, LINE] = [2 ** 23, 2 ** 26, 64];
+const aligned = (size) => Math.ceil(Math.max(size, 1) / LINE) * LINE;
+
+/** What compiled code may call of C's and numba's libraries. */
+const IMPORTS = {
+  __multi3(out, aLow, aHigh, bLow, bHigh) {
+    const joined = (low, high) => (high << 64n) | BigInt.asUintN(64, low);
+    const whole = joined(aLow, aHigh) * joined(bLow, bHigh);
+    machine.write(out, [whole, whole >> 64n]);
+  },
+  NRT_MemInfo_alloc_aligned(size) {
+    const address = machine.allocate(LINE + Number(size));
+    machine.write(address, [1, 0, 0, address + LINE, size]); // numba's MemInfo, with one reference
+    return address;
+  },
+  NRT_MemInfo_call_dtor: (address) => machine.free(address, LINE + machine.view.getUint32(address + 32, true)),
+};
+for (const [name, change] of Object.entries({
+  ...Object.fromEntries(
+    "sin cos tan asin acos atan atan2 sinh cosh tanh exp expm1 log log2 log10 log1p pow hypot cbrt"
+      .split(" ")
+      .map((name) => [name, Math[name]]),
+  ),
+  exp2: (x) => 2 ** x,
+  ldexp: (x, power) => x * 2 ** power,
+  fmod: (x, y) => x % y,
+  fmin: Math.min,
+  fmax: Math.max,
+  round: (x) => Math.sign(x) * Math.round(Math.abs(x)),
+})) {
+  IMPORTS[name] = IMPORTS[`${name}f`] = change;
+}
+
+class Machine {
+  #spare = new Map(); // freed blocks, by their size
+  #kept = new Set();
+  #collector = new FinalizationRegistry(([address, size]) => this.free(address, size));
+
+  /** The code is an object file, which is a module that imports its memory, its stack and its table. */
+  constructor(code, functions) {
+    const module = new WebAssembly.Module(code);
+    this.end = aligned(code.length) + STACK_BYTES; // its constants lie first, and are no longer than the file
+    this.memory = new WebAssembly.Memory({ initial: Math.ceil(this.end / PAGE) });
+    this.view = new DataView(this.memory.buffer);
+    this.table = new WebAssembly.Table({ initial: functions + 1, element: "anyfunc" });
+    const imported = WebAssembly.Module.imports(module).map(({ name }) => [name, IMPORTS[name] ?? missing(name)]);
+    const env = {
+      ...Object.fromEntries(imported),
+      __linear_memory: this.memory,
+      __indirect_function_table: this.table,
+      __stack_pointer: new WebAssembly.Global({ value: "i32", mutable: true }, this.end),
+    };
+    this.symbol = new WebAssembly.Instance(module, { env }).exports.symbol;
+    this.result = this.allocate(2 * LINE);
+  }
+
+  /** Gives lowered rules the memory that they make their lists in. */
+  openArena(words) {
+    const first = this.allocate(ARENA_BYTES);
+    this.write(words, [first, first, first + ARENA_BYTES, 0]);
+  }
+
+  write(address, words) {
+    words.forEach((word, at) => this.view.setBigInt64(Number(address) + 8 * at, BigInt(word), true));
+  }
+
+  /** Zeros. */
+  allocate(size) {
+    size = aligned(size);
+    const reused = this.#spare.get(size)?.pop();
+    if (reused) return new Uint8Array(this.memory.buffer, reused, size).fill(0).byteOffset;
+    const lacking = this.end + size - this.view.byteLength;
+    if (lacking > 0) {
+      this.memory.grow(Math.ceil(lacking / PAGE) + 64);
+      this.view = new DataView(this.memory.buffer);
+    }
+    return (this.end += size) - size;
+  }
+
+  free(address, size) {
+    if (!this.#spare.has(aligned(size))) this.#spare.set(aligned(size), []);
+    this.#spare.get(aligned(size)).push(address);
+  }
+
+  addressOf(storage) {
+    if (!storage.address) {
+      storage.address = this.allocate(storage.size);
+      if (storage.own) new Uint8Array(this.memory.buffer).set(new Uint8Array(storage.own.buffer), storage.address);
+      else storage.fill?.(this.memory.buffer, storage.address);
+      storage.own = storage.fill = null;
+      this.#collector.register(storage, [storage.address, storage.size]);
+    }
+    return storage.address;
+  }
+
+  /** The address of a storage that compiled code knows by that address alone. */
+  keep(storage) {
+    this.#kept.add(storage);
+    return this.addressOf(storage);
+  }
+
+  /** numba passes a tuple part by part, and an array as the fields of its header. */
+  flatten(value, kind, out) {
+    if (Array.isArray(kind)) return kind.every((part, at) => this.flatten(value[at], part, out));
+    if (typeof kind === "string")
+      return out.push({ i: int, f: toNumber, b: (each) => Number(truth(each)) }[kind](value));
+    const { dtype, shape, strides, size, storage, offset } = value;
+    if (dtype.kind + dtype.itemsize !== kind.code || shape.length !== kind.axes) return false;
+    if (kind.contiguous && !value.isContiguous) return false;
+    const header = [BigInt(size), BigInt(dtype.itemsize), this.addressOf(storage) + offset];
+    return out.push(0, 0, ...header, ...shape.map(BigInt), ...strides.map(BigInt));
+  }
+
+  /** A `@compiled` function, from each of its overloads: its symbol, its parameters, and the dtypes of its results. */
+  compiled(name, overloads) {
+    return (...given) => {
+      for (const [symbol, parameters, results] of overloads) {
+        const flat = [];
+        if (!this.flatten(given, parameters, flat)) continue;
+        if (this.table.get(this.symbol(symbol))(this.result, this.result + LINE, ...flat) > 0) this.raise();
+        const values = results.map(([code, offset]) => DTYPES[code].get(this.view, this.result + offset));
+        return values.length > 1 ? tupleOf(values) : (values[0] ?? null);
+      }
+      unsupported(`This call of ${name}`);
+    };
+  }
+
+  /** numba keeps an exception pickled. Its first strings are its module, its class and its message. */
+  raise() {
+    const info = this.view.getUint32(this.result + LINE, true);
+    const pickle = new Uint8Array(
+      this.memory.buffer,
+      this.view.getUint32(info, true),
+      this.view.getUint32(info + 8, true),
+    );
+    const texts = [];
+    for (let at = pickle.indexOf(0x8c, 11); at > 0 && texts.length < 3; at = pickle.indexOf(0x8c, at)) {
+      texts.push(String.fromCharCode(...pickle.subarray(at + 2, (at += 2 + pickle[at + 1]))));
+    }
+    raise(RuntimeError, `${texts[1]} in the rules: ${texts[2] ?? ""}`);
+  }
+}
+
+let machine;
+
+// How a `Storage` is filled from the file's data
+
+const fromBytes = (bytes, at) => (buffer, address) => new Uint8Array(buffer).set(bytes, address + at);
+
+/** Floats that are whole multiples of `step`: the low bytes of those numbers, then the high, with the sign last. */
+function fromSteps(bytes, at, step) {
+  return (buffer, address) => {
+    const count = bytes.length / 2;
+    const floats = new Float32Array(buffer, address + at, count);
+    for (let index = 0; index < count; index++) {
+      const code = bytes[index] | (bytes[count + index] << 8);
+      floats[index] = ((code >> 1) ^ -(code & 1)) * step;
+    }
+  };
+}
