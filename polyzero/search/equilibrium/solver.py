@@ -8,6 +8,7 @@ import numpy as np
 from polyzero.search.equilibrium.tree import Level, Tree
 
 _PRECISION = 1e-5  # of the largest return
+_PRECISE_POSITIONS = 10_000  # in a larger tree the value is rougher in proportion, or its last digit would take minutes
 _CHECK_EVERY = 50  # iterations
 
 
@@ -32,8 +33,8 @@ def gains(tree: Tree, odds: np.ndarray) -> np.ndarray:
 def equilibrium(tree: Tree, stop: Callable[[float], bool | None] = lambda _: False) -> Equilibrium:
     """By predictive CFR+ (Farina et al. 2021). The tree must have a value. `stop` is told the error now and then."""
     regrets, last, average = np.zeros((3, tree.sequences))
-    wanted, iteration = _PRECISION * np.abs(tree.returns).max(), 0
-    seats = _seats(tree)
+    wanted = _PRECISION * max(1, tree.positions / _PRECISE_POSITIONS) * np.abs(tree.returns).max()
+    seats, iteration = _seats(tree), 0
     odds = _matched(tree, regrets)
     while True:
         iteration += 1
