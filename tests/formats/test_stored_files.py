@@ -125,8 +125,8 @@ def test_a_shipped_bot_answers_in_the_search_as_it_does_in_onnx_runtime(path):
     position = Position.start(bot.game)
     env = VectorEnv(bot.game, 1, seed=[0])
     for _ in range(3):
-        env.step([position.legal[-1]])
-        position = position.play(position.legal[-1])
+        env.step([move := position.legal[len(position.legal) // 3]])
+        position = position.play(move)
     logits, values = stored.network(env.observe())
     analysis, priors = bot.analyze(position), softmax(logits[0, list(position.legal)])
     assert analysis.value == pytest.approx(values[0, 0], rel=1e-3, abs=1e-3)

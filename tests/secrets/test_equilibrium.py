@@ -7,7 +7,7 @@ import pytest
 import polyzero
 from polyzero import Position, load_bot, load_game
 from polyzero.errors import UserError
-from polyzero.search.equilibrium import TooLargeError, game_tree
+from polyzero.search.equilibrium import TooLargeError, gains, game_tree
 from polyzero.search.equilibrium.chance import _Script
 from polyzero.search.policy import sampled
 
@@ -25,6 +25,13 @@ def test_poker_has_its_known_value_and_exploitability(cli, game, value, exploita
     assert abs(found["value"] - value) <= found["error"] + 1e-6 < 2e-4
     assert found["exploitability"] == pytest.approx(exploitability, abs=1e-6) == np.mean(found["gains"])
     assert (found["exact"], found["limit"], found["information_states"]) == (True, None, information_states)
+
+
+@pytest.mark.parametrize(("name", "uniform"), [("leduc", 2.373611), ("liars_dice", 0.780744)])
+def test_a_shipped_bot_can_hardly_be_exploited(name, uniform):
+    tree = game_tree(game := load_game(name))
+    random, shipped = (gains(tree, tree.odds(load_bot(bot, game).odds)).mean() for bot in ("random", "shipped"))
+    assert random == pytest.approx(uniform, abs=1e-6) and shipped < 0.05
 
 
 def test_three_players_have_openspiels_exploitability_and_no_value():
