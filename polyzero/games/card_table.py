@@ -20,7 +20,7 @@ def label(scene: kit.Scene, x: float, y: float, text: str, size: float = 0.3) ->
 
 
 def button(scene: kit.Scene, name: str, left: float, top: float, width: float, height: float, fill: str) -> None:
-    scene.rect(left, top, width, height, rx=0.12, fill=fill)
+    scene.rect(left, top, width, height, rx=0.12, fill=fill, decoration=True)
     scene.target(name, [(left, top), (left + width, top), (left + width, top + height), (left, top + height)])
 
 

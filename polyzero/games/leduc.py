@@ -152,7 +152,7 @@ def draw_choices(rules: kit.Rules, state: kit.State, scene: kit.Scene) -> None:
             scene, name, 0.45 + 2.07 * move, 6, 1.96, 0.75, "#e9e2d2" if move in moves else card_table.DIM
         )
         text = f"{name.capitalize()}: {price(state, move)}" if move in moves else name.capitalize()
-        scene.text(1.43 + 2.07 * move, 6.38, text, 0.28, fill="#29251f", font_weight="bold")
+        scene.text(1.43 + 2.07 * move, 6.38, text, 0.25, fill="#29251f", font_weight="bold", decoration=True)
 
 
 def clicks(rules: kit.Rules, state: kit.State, move: int) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """The page in a real browser, against `polyzero play` in a process of its own, or its server in a thread."""
 
 import json
+import socket
 import subprocess
 import sys
 import threading
@@ -64,17 +65,19 @@ def page(new_tab):
 def serve():
     """Starts a server for one game, in place of the last and at its address."""
     running = []
+    with socket.create_server(("127.0.0.1", 0)) as probe:  # another test's server could take a usual port in between
+        port = probe.getsockname()[1]
 
     def stop():
-        server, thread = running.pop()
-        server.stop()
-        thread.join()
-        return int(server.url.strip("/").rpartition(":")[2])
+        for server, thread in running:
+            server.stop()
+            thread.join()
 
     def run(game, *seats):
         lobby = Lobby(load_game(game), PlayerSpec.parse("bot", "random"), DEFAULT, seats, 1)
-        server = Server(lobby, stop() if running else 0)
-        running.append((server, threading.Thread(target=server.run, kwargs={"browser": False})))
+        stop()
+        server = Server(lobby, port)
+        running[:] = [(server, threading.Thread(target=server.run, kwargs={"browser": False}))]
         running[0][1].start()
         return server.url
 
@@ -337,6 +340,8 @@ def test_a_first_tap_shows_a_meal_and_a_second_makes_it_and_leaves_its_marks(pho
 
 def test_a_phone_steers_by_swipes_and_by_buttons(phone):
     start(phone, "smash_pacman")
+    for button in phone.locator("#pad button").all():
+        expect(button).to_be_in_viewport(ratio=1)
     phone.tap("#pad [value=ArrowLeft]")
     for event, x in (("pointerdown", 100), ("pointerup", 200)):
         phone.dispatch_event("#board", event, {"clientX": x, "clientY": 200, "pointerType": "touch"})

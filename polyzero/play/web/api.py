@@ -173,7 +173,8 @@ class Api:
         try:
             session = self._lobby.session(game, deal.seed, deal.moves)
         except UnplayableError as error:
-            raise UnplayableError(f"move {error.playable + 1} of this game cannot be played.", 0) from None
+            cause = f"the rules fail at move {error.playable + 1}. `polyzero check` says why."
+            raise UnplayableError(cause, 0) from None
         if len(moves) > len(deal.moves):
             if len(moves) > len(deal.moves) + 1 or session.position.to_move not in deal.people:
                 raise UserError("in a game with secrets a request adds one move, and only for a person.")

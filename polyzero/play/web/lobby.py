@@ -162,7 +162,7 @@ def entry(game: Game) -> dict[str, Any]:
         "inputs": [
             {"name": name, "kind": _INPUT_KINDS.get(kinds[name], "text"), "meaning": meanings.get(name, "")}
             for name in options
-            if name != "swap" or game.players == 2
+            if name != "swap" or (game.players == 2 and not game.has_secrets)
         ],
     }
 

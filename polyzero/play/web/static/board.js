@@ -25,7 +25,8 @@ export class Board {
       return;
     }
     const svg = renderScene(frame.picture);
-    if (earlier && !isSteered(frame)) fadeInChanges(svg, frame.picture.shapes, earlier.picture.shapes); // or it flickers
+    const fades = earlier && !isSteered(frame); // in a steered game that would look like flicker
+    if (fades) fadeInChanges(svg, frame.picture.shapes, earlier.picture.shapes);
     this.#drawHistory();
     svg.append(this.#history, this.#preview, this.#marks, this.#areas);
     byId("board").replaceChildren(svg);
@@ -102,7 +103,8 @@ export class Board {
     const clicked = new Map(last.map((outline) => [String(outline), outline]));
     const changes = earlier && !played ? changedPlaces(earlier, picture, targets) : [];
     const marks = [...changes].flatMap(([name, place]) => {
-      if (clicked.delete(String(targets[name]))) return [renderShapes(place.ghosts, "ghost"), ring(place.outline, "last")];
+      const wasClicked = clicked.delete(String(targets[name]));
+      if (wasClicked) return [renderShapes(place.ghosts, "ghost"), ring(place.outline, "last")];
       return [...(place.ghosts.length ? remains(place) : []), ring(place.outline, "last changed")];
     });
     marks.push(...[...clicked.values()].map((outline) => ring(outline, "last")));

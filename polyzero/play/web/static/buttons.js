@@ -4,8 +4,10 @@ import { byId, capitalized, element } from "./dom.js";
 
 const MOST_PLACES = 16;
 
-const button = (move, title, choose) =>
-  element("button", { value: move.name, onclick: () => choose(move) }, title, move.note && element("small", {}, move.note));
+function button(move, title, choose) {
+  const note = move.note && element("small", {}, move.note);
+  return element("button", { value: move.name, onclick: () => choose(move) }, title, note);
+}
 
 /** A button keeps its place for the whole game, so that no other moves in under a finger. */
 export class MoveButtons {

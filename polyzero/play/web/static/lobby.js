@@ -14,6 +14,12 @@ export class Lobby {
     return this.catalog.games.find(({ name }) => name === game);
   }
 
+  /** The entry as the game's file now stands. */
+  async latest(game) {
+    if (this.entry(game).edition) await this.refresh();
+    return this.entry(game);
+  }
+
   /** A match for a loaded record, or for one of a new game. */
   adopt({ game, options, seed, seats, players, moves }) {
     const { edition, secret, options: usual } = this.entry(game);
@@ -28,12 +34,13 @@ export class Lobby {
 
   /** An option that was left as the file had it follows the file. */
   async fit(saved) {
+    const { name: game, edition, secret, options: usual, sides } = await this.latest(saved.game);
     const { levels, level: usualLevel } = this.catalog;
-    const { name: game, edition, secret, options: usual, sides } = this.entry(saved.game);
     const seated = (level) => (level === null || levels.includes(level) ? level : usualLevel);
     if (saved.edition === edition) return { ...saved, seats: saved.seats.map(seated) };
     const own = (name) => name in saved.usual && String(saved.options[name]) !== String(saved.usual[name]);
-    const options = Object.fromEntries(Object.keys(usual).map((name) => [name, (own(name) ? saved.options : usual)[name]]));
+    const options = { ...usual };
+    for (const name of Object.keys(usual).filter(own)) options[name] = saved.options[name];
     const setup = await askPatiently("setup", { game, options }).catch(() => ({ options: usual, sides }));
     const seats = setup.sides.map((_, seat) => seated(saved.seats[seat]));
     const fitted = { ...saved, edition, usual, options: setup.options, seats };

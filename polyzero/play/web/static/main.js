@@ -46,25 +46,27 @@ function showGallery() {
 async function open(kept) {
   report(null);
   const saved = await lobby.fit(kept);
-  let news = saved.edition === kept.edition ? "" : "The game's file has changed, and its new rules now apply. ";
+  const news = saved.edition === kept.edition ? [] : ["The game's file has changed, and its new rules now apply."];
   const opened = await table.open(saved).catch(async (error) => {
     if (error.playable === undefined) throw error;
-    news += saved.secret ? `This is a new game, as ${error.message}` : `Move ${error.playable + 1} can no longer be played, so the game goes on from before it.`;
-    const moves = saved.moves.slice(0, error.playable);
-    return table.open(saved.secret ? await lobby.begin(saved) : { ...saved, id: newId(), moves, cursor: moves.length });
+    if (saved.secret) {
+      news.push(`This is a new game, as ${error.message}`);
+      return table.open(await lobby.begin(saved));
+    }
+    news.push(`Move ${error.playable + 1} can no longer be played, so the game goes on from before it.`);
+    return table.open({ ...saved, id: newId(), moves: saved.moves.slice(0, error.playable), cursor: error.playable });
   });
   if (!opened) return;
-  if (news) announce(news.trim());
+  announce(news.join(" "));
   visit(table.match);
   showScreen(table.match.frame.title);
 }
 
-/** If the game is refused and no other is at the table, the gallery shows. */
 function resume(saved) {
   byId("setup").close();
   return open(saved).catch((error) => {
-    report(error);
-    if (!error.stale && hasGallery) showGallery();
+    report(error, () => resume(saved));
+    if (hasGallery) showGallery();
   });
 }
 
@@ -79,25 +81,26 @@ async function replace(saved) {
 const start = (choice) => lobby.begin(choice).then(replace, report);
 
 async function setUp(match) {
-  if (lobby.entry(match.game).edition) await lobby.refresh();
-  const entry = lobby.entry(match.game);
+  const entry = await lobby.latest(match.game);
   const { options, seats } = match.seats ? await lobby.fit(match) : {};
   drawShelf(byId("setup-kept"), [entry], resume);
   openSetup({ entry, catalog: lobby.catalog, options, seats, start });
 }
 
-let following = null;
+let following = false;
 
-/** Look for an edit of the game's file, once at a time. */
-function followEdits() {
-  following ??= (async () => {
-    await lobby.refresh();
+async function followEdits() {
+  const { match } = table;
+  if (following || !match?.edition || byId("table").hidden) return;
+  following = true;
+  try {
+    const { edition } = await lobby.latest(match.game);
     showText(byId("trouble"), lobby.catalog.trouble);
-    const { match } = table;
-    if (match && !byId("table").hidden && match.edition !== lobby.entry(match.game)?.edition) await open(match.toJSON());
-  })()
-    .catch(report)
-    .finally(() => (following = null));
+    if (match === table.match && match.edition !== edition) await open(match.toJSON());
+  } catch (error) {
+    report(error, followEdits);
+  }
+  following = false;
 }
 
 async function save() {
@@ -135,7 +138,7 @@ byId("file").onchange = ({ target }) => {
 };
 byId("stage").addEventListener("pointerdown", () => announce()); // on a phone, news covers the last moves
 document.addEventListener("stale", followEdits);
-window.onfocus = () => table.match?.edition && followEdits();
+window.onfocus = followEdits;
 listenToHistory((id) => {
   const saved = id === table.match?.id ? table.match?.toJSON() : shelved().find((other) => other.id === id);
   if (saved && lobby.entry(saved.game)) resume(saved);

@@ -44,8 +44,9 @@ export function heat(outline, share, most) {
 /** A word along the bottom of a target. */
 export function badge(outline, word) {
   const { x, y, width, height, size } = measure(outline);
-  const em = Math.min(0.3 * size, (1.9 * width) / word.length);
-  const place = { x, y: y + height / 2 - 0.45 * em, "font-size": em, "stroke-width": 0.28 * em };
+  const em = 0.27 * size;
+  const fit = { textLength: Math.min(0.6 * em * word.length, 0.92 * width), lengthAdjust: "spacingAndGlyphs" };
+  const place = { x, y: y + height / 2 - 0.45 * em, "font-size": em, "stroke-width": 0.25 * em, ...fit };
   return Object.assign(svgElement("text", { ...place, class: "badge" }), { textContent: word });
 }
 

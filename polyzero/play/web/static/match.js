@@ -11,7 +11,7 @@ const QUIET = 200; // milliseconds without a move before a position is evaluated
 const SPECTATOR = -1;
 
 // `usual` are the game's own options in that `edition` of its file. `players` are the names in a loaded record.
-const KEPT = ["id", "game", "edition", "secret", "usual", "options", "seed", "seats", "players", "moves", "cursor", "finished"];
+const KEPT = "id game edition secret usual options seed seats players moves cursor finished".split(" ");
 
 export class Match {
   frame = null; // the backend's account of the position at `cursor`
@@ -53,6 +53,10 @@ export class Match {
     return this.people.includes(this.frame.mover) && !this.passing && !(this.secret && this.reviewing);
   }
 
+  get advisable() {
+    return this.secret ? this.personToMove : this.frame.mover !== null;
+  }
+
   /** How many moves stand before the last one that a person made, or -1. What was seen cannot be taken back. */
   get undoPoint() {
     return this.secret ? -1 : this.frame.movers.findLastIndex((seat) => !this.seats[seat]);
@@ -81,7 +85,8 @@ export class Match {
 
   /** In the middle of a game it only steps back, since the later moves were not asked about. */
   undo() {
-    if (this.undoPoint >= 0) this.#go(this.undoPoint, this.reviewing ? this.moves : this.moves.slice(0, this.undoPoint));
+    const point = this.undoPoint;
+    if (point >= 0) this.#go(point, this.reviewing ? this.moves : this.moves.slice(0, point));
   }
 
   step(cursor) {
@@ -113,10 +118,6 @@ export class Match {
     return this.#previews.get(move);
   }
 
-  get advisable() {
-    return this.secret ? this.personToMove : this.frame.mover !== null;
-  }
-
   async hint() {
     const visit = this.#visit;
     if (this.busy || !this.advisable) return;
@@ -126,13 +127,14 @@ export class Match {
     this.view.draw();
   }
 
-  async evaluate() {
+  /** A search that gave way to another question is tried again, but not for ever: two tabs could take turns. */
+  async evaluate(retries = 3) {
     const visit = this.#visit;
     await pause(QUIET);
     if (visit !== this.#visit || this.advice || !this.advisable || !this.view.wantsAdvice()) return;
     const advice = await ask("evaluation", this.#request()).catch(report);
     if (visit !== this.#visit || !advice || this.hinted) return;
-    if (advice.cut_short) return this.evaluate();
+    if (advice.cut_short && retries) return this.evaluate(retries - 1);
     this.advice = advice;
     this.view.draw();
   }
@@ -157,7 +159,7 @@ export class Match {
     report(error, () => this.#go());
   }
 
-  /** Where people keep secrets from each other, the `holder` of the device loses their view when another's turn comes. */
+  /** Where people have secrets from each other, the device's `holder` loses their view on another's turn. */
   async #fetch(cursor, moves, holder) {
     const { people, secret } = this;
     const shared = secret && people.length !== 1;

@@ -1,4 +1,4 @@
-// All that stands beside the board: whose turn it is, what has happened, the players, the notes, the moves and the rules.
+// All that stands beside the board: the status, what has happened, the players, the notes, the moves and the rules.
 
 import { byId, element, showText } from "./dom.js";
 import { chip, seatRow, sideColor } from "./seats.js";

@@ -6,7 +6,7 @@ import { byId, pause, showText } from "./dom.js";
 import { describe, foreseen, isSteered, merged, sharedBadge } from "./words.js";
 
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-const DWELL = 60; // milliseconds on a move before its preview is asked for
+const DWELL = 100; // milliseconds on a move before its preview is asked for
 const REST = 1500; // the same on the place just played, whose result is to be seen first
 const FINGER = 26; // pixels. A smaller target is easily missed
 

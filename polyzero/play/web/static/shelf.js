@@ -62,7 +62,8 @@ export function drawShelf(box, entries, open) {
     if (!entry) return [];
     const when = new Date(saved.time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
     const detail = `${counted(saved.moves.length, "move")}${saved.finished ? ", finished" : ""} · ${when}`;
-    return [element("button", { type: "button", onclick: () => open(saved) }, entry.title, element("small", {}, detail))];
+    const words = [entry.title, element("small", {}, detail)];
+    return [element("button", { type: "button", onclick: () => open(saved) }, ...words)];
   });
   box.querySelector(".shelf").replaceChildren(...buttons);
   box.hidden = !buttons.length;

@@ -84,8 +84,8 @@ export class Table {
     if (frame === this.#frame) return;
     this.#frame = frame;
     const { movers = [], names = [] } = this.#known.viewer === viewer ? this.#known : {};
-    const extended = (told, remembered) => [...told, ...remembered.slice(told.length, match.moves.length)];
-    this.#known = { viewer, movers: extended(frame.movers, movers), names: extended(frame.names ?? match.moves, names) };
+    const joined = (told, remembered) => [...told, ...remembered.slice(told.length, match.moves.length)];
+    this.#known = { viewer, movers: joined(frame.movers, movers), names: joined(frame.names ?? match.moves, names) };
     panels.drawStatus(match);
     panels.drawPlayers(match, this.#levels);
     panels.drawNotes(frame);

@@ -30,7 +30,7 @@ export function drawPad(keys) {
   byId("board").classList.toggle("steered", !byId("pad").hidden);
 }
 
-/** For a moment after a click on one of `selector`, another on that spot goes to `again`, whatever lies there by then. */
+/** Just after a click on one of `selector`, another on that spot goes to `again`, whatever lies there by then. */
 export function guardAgainstDoubleTaps(selector, again) {
   const shield = byId("shield");
   let timer;

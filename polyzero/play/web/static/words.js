@@ -11,12 +11,13 @@ const points = (gain, { scored }) => scored && gain && `${signed(gain)} ${Math.a
 /** A line for each of a frame's `recent` moves. One player's moves share a line until something comes of one. */
 export function told(frame) {
   const steps = frame.recent;
-  if (isSteered(frame) && frame.sides.length === 1) return steps.map(({ account }) => account).filter(Boolean);
+  const alone = frame.sides.length === 1;
+  const accounts = steps.map(({ account }) => account).filter(Boolean);
+  if (alone && isSteered(frame)) return accounts.filter((account, index) => account !== accounts[index - 1]);
   const lines = [];
   let names = [];
   steps.forEach(({ seat, side, name, account, gain }, index) => {
     names.push(name ?? "a hidden move");
-    const alone = frame.sides.length === 1;
     const closing = !alone && frame.mover === null && index === steps.length - 1; // the outcome has the score
     const result = joined(account, !closing && points(gain, frame));
     if (!result && !alone && steps[index + 1]?.seat === seat) return;
