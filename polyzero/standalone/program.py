@@ -274,7 +274,7 @@ class Program:
             fields = dataclasses.fields(typing.cast(Any, kind))
             defaults = {f.name: self._default(f.default) for f in fields if f.default is not dataclasses.MISSING}
             defaults |= {f.name: self.value(f.default_factory) for f in fields if callable(f.default_factory)}
-            compares = json.dumps(vars(kind)["__dataclass_params__"].eq)
+            compares = json.dumps([getattr(vars(kind)["__dataclass_params__"], key) for key in ("eq", "order")])[1:-1]
             self._statements.append(f"writeMethods({name}, {_fields([f.name for f in fields], defaults)}, {compares});")
 
         def member(key: str) -> str:

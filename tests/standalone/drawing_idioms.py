@@ -45,6 +45,9 @@ class Point:
     x: float
     y: float = 0.0
 
+    def __post_init__(self):
+        object.__setattr__(self, "x", float(self.x))
+
     def __add__(self, other):
         return Point(self.x + other.x, self.y + other.y)
 
@@ -71,6 +74,8 @@ class ThickPen(Pen):
 
 SIGNS = {Rank.PAWN: "p", Rank.ROOK: "♜", Rank.KING: "🤴"}
 GRID = np.arange(12).reshape(3, 4)
+RECORD = np.dtype([("player", "i1"), ("board", "i4", (2, 3))], align=True)
+NOTHING = object()
 
 
 @functools.cache
@@ -112,6 +117,7 @@ def classes(xs, ys, k):
     other.points.append(Corner(0, 0)._replace(y=k))
     yield point.x, replace(point, y=k).y, point == Point(2.5, 2), {point: 1}[Point(k + 1.5, 2)], str(point)
     yield layer.points, sorted(other.points, key=operator.attrgetter("y")), ThickPen("red", scale=k).style(dash=1)
+    yield {1: 2}.get(k, NOTHING) is NOTHING, isinstance(k, object)
     match {"k": k}:
         case {"k": int(number)} if number > 4:
             yield number
@@ -153,3 +159,6 @@ def arrays(xs, ys, k):
     yield [int(each) for each in np.unravel_index(k, board.shape)], bool((board[0] == board[1]).all())
     yield np.bincount(np.array(xs, int) % 4, minlength=4).tolist(), np.unique(ys).tolist(), np.indices((2, 3)).tolist()
     yield [each.tolist() for each in np.meshgrid(range(2), np.arange(k))], np.take(GRID, [k]).tolist()
+    yield [each.tolist() for each in np.unique(xs, return_index=True, return_inverse=True, return_counts=True)]
+    yield np.searchsorted(np.sort(xs), ys).tolist(), GRID.take([k % 4, 0], axis=1).tolist()
+    yield [(RECORD.fields[name][1], RECORD[name].itemsize, RECORD[name].shape) for name in RECORD.names]

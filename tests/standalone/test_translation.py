@@ -20,7 +20,9 @@ RULES, DRAWINGS = (
 class Cases:
     def outcome(self, name, xs, ys, k):
         try:
-            return [int(number) for number in RULES[name](xs, ys, k)] if name in RULES else [*DRAWINGS[name](xs, ys, k)]
+            if name.startswith("drawing "):
+                return list(DRAWINGS[name.removeprefix("drawing ")](xs, ys, k))
+            return [int(number) for number in RULES[name](xs, ys, k)]
         except (LookupError, ValueError) as error:
             return type(error).__name__
 
@@ -33,7 +35,7 @@ def v8():
         yield v8
 
 
-@pytest.mark.parametrize("name", [*RULES, *DRAWINGS])
+@pytest.mark.parametrize("name", [*RULES, *(f"drawing {name}" for name in DRAWINGS)])
 def test_a_translation_means_what_python_does(v8, name):
     pick, answers = random.Random(name), []
     for _ in range(30):

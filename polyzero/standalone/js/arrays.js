@@ -47,9 +47,21 @@ function dtypeOf(given) {
   return given instanceof DType ? given : (named ?? unsupported("This dtype"));
 }
 
+/** The dtype of a record's field, which may be that of a whole array. */
+function fieldType(record, name) {
+  const [base, , shape] = record.fields.get(name) ?? raise(KeyError, name);
+  return shape.length ? Object.assign(new DType("V", base.itemsize * sizeOf(shape)), { base, shape }) : base;
+}
+
 DType.prototype.type = defineType("dtype", dtypeOf, {
   __eq__: (self, other) => self === (other?.dtype ?? other),
-  __getitem__: (self, name) => self.fields.get(name)[0],
+  __getitem__: fieldType,
+  base: property((self) => self.base ?? self),
+  shape: property((self) => tupleOf((self.shape ?? []).map(BigInt))),
+  fields: property((self) => {
+    const entry = ([name, [, offset]]) => [name, tupleOf([fieldType(self, name), BigInt(offset)])];
+    return self.fields && new Dict([...self.fields].map(entry));
+  }),
   kind: property((self) => self.kind),
   itemsize: property((self) => BigInt(self.itemsize)),
   names: property((self) => self.fields && tupleOf([...self.fields.keys()])),

@@ -3,6 +3,7 @@
 /** Stands in for NumPy's generator, which bots draw their own randomness from. */
 const Generator = defineClass("Generator", [], {
   random: (self, size = null) => (size === null ? Math.random() : elementwise(Math.random, [zeros(size)])),
+  uniform: (self, low, high, size = null) => add(low, mul(sub(high, low), invoke(self, "random", size))),
   integers(self, low, high = null) {
     return high === null
       ? elementwise((limit) => Math.random() * Number(limit), [low], null, DTYPES.i8)

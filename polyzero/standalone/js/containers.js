@@ -132,6 +132,7 @@ const deque = defineType(
   {
     append: procedure((self, item) => self.push(item) > self.most && self.shift()),
     appendleft: procedure((self, item) => self.unshift(item) > self.most && self.pop()),
+    rotate: procedure((self, n = 1n) => self.push(...self.splice(0, remainder(-toNumber(n), self.length)))),
     popleft: (self) => invoke(self, "pop", 0n),
   },
   list.mro,
@@ -272,6 +273,10 @@ const dict = defineType("dict", makeDict, {
   items: (self) => self.entries().map((entry) => tupleOf([...entry])),
   get: (self, key, default$ = null) => self.get(key, default$),
   pop: (self, key, default$) => self.take(key, default$),
+  popitem(self) {
+    const key = self.size ? self.keys().at(-1) : raise(KeyError, "the dictionary is empty");
+    return tupleOf([key, self.take(key)]);
+  },
   setdefault: (self, key, default$ = null) => (self.has(key) ? self.get(key) : self.set(key, default$)),
   update(self, items) {
     update.call(keywordsOf(this), self, items);
@@ -287,18 +292,40 @@ const defaultdict = defineType(
   dict.mro,
 );
 
-function tally(self, items = []) {
+function tally(self, items = [], change = add) {
   const counts = isInstance(items, dict) ? items.entries() : itemsOf(items).map((item) => [item, 1n]);
-  for (const [item, count] of counts) self.set(item, add(self.get(item, 0n), count));
+  for (const [item, count] of counts) self.set(item, change(self.get(item, 0n), count));
   return self;
 }
+
+/** Each item of either counter, with `combine` of its two counts. */
+function pairedCounts(one, other, combine) {
+  const items = update(new Dict(one.entries()), other).keys();
+  return items.map((item) => [item, combine(one.get(item, 0n), other.get(item, 0n))]);
+}
+
+function counterOperator(combine) {
+  return (self, other) => {
+    const kept = pairedCounts(self, other, combine).filter(([, count]) => count > 0);
+    return new Dict(kept, Counter);
+  };
+}
+
+const counterTest = (test) => (self, other) => pairedCounts(self, other, test).every(([, holds]) => holds);
 
 const Counter = defineType(
   "Counter",
   (items) => tally(new Dict([], Counter), items),
   {
     __missing__: () => 0n,
+    __add__: counterOperator(add),
+    __sub__: counterOperator(sub),
+    __and__: counterOperator((a, b) => min(a, b)),
+    __or__: counterOperator((a, b) => max(a, b)),
+    __le__: counterTest(le),
+    __ge__: counterTest(ge),
     update: procedure(tally),
+    subtract: procedure((self, items) => tally(self, items, sub)),
     elements: (self) => self.entries().flatMap(([item, count]) => mul([item], count)),
     total: (self) => sum(invoke(self, "values")),
     most_common: (self, n = null) =>

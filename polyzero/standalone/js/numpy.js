@@ -130,6 +130,17 @@ function repeat(a, repeats, axis = null) {
   return alongAxis(a, axis, (values) => spread(values).flatMap((times, at) => mul([values[at]], times)));
 }
 
+function take(a, indices, axis = null) {
+  if (axis === null) return ravel(a).get(indices);
+  const whole = filled(placeIn(shaped(a).length, axis), () => new Slice(null, null, null));
+  return asarray(a).get(tupleOf([...whole, indices]));
+}
+
+function searchsorted(a, v, side = "left") {
+  const [values, goesBefore] = [asarray(a).values(), side === "left" ? lt : le];
+  return elementwise((x) => BigInt(values.filter((each) => goesBefore(each, x)).length), [v], null, DTYPES.i8);
+}
+
 /** Those that are functions too, as `a.sum()` is `np.sum(a)`. */
 const METHODS = {
   sum: reduction(sum, wide),
@@ -156,7 +167,8 @@ const METHODS = {
   reshape: (a, ...shape) => asarray(a).reshape(lengthsOf(shape)),
   transpose: (a, ...axes) =>
     asarray(a).transpose(axes.length ? lengthsOf(axes) : shaped(a).map((_, axis) => -1 - axis)),
-  take: (a, indices) => ravel(a).get(indices),
+  take,
+  searchsorted,
   dot: matmul,
   ravel,
   repeat,
@@ -183,10 +195,15 @@ function diff(a, axis = -1n, prepend, append) {
   return alongAxis(a, axis, (values) => steps([...ends(prepend), ...values, ...ends(append)]), dtype);
 }
 
-function unique(ar, return_counts = false) {
-  const counts = Counter(sorted(asarray(ar).values()));
-  const values = NDArray.of(counts.keys(), asarray(ar).dtype);
-  return return_counts ? tupleOf([values, asarray(invoke(counts, "values"), int)]) : values;
+function unique(ar, return_index = false, return_inverse = false, return_counts = false) {
+  const all = asarray(ar).values();
+  const counts = Counter(sorted(all));
+  const parts = [NDArray.of(counts.keys(), asarray(ar).dtype)];
+  const firsts = () => counts.keys().map((value) => indexIn(all, value));
+  if (return_index) parts.push(asarray(firsts(), int));
+  if (return_inverse) parts.push(searchsorted(parts[0], ar));
+  if (return_counts) parts.push(asarray(invoke(counts, "values"), int));
+  return parts.length > 1 ? tupleOf(parts) : parts[0];
 }
 
 function bincount(x, minlength = 0n) {

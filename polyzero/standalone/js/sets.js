@@ -3,9 +3,10 @@
 const [UNUSED, REMOVED] = [Symbol("unused"), Symbol("removed")];
 const wrapped = (whole) => BigInt.asUintN(64, whole);
 
-/** CPython's, for whole numbers and tuples of them. Any other differs from one process to the next. */
+/** CPython's, for whole numbers, and tuples and dataclasses of them. Any other differs from process to process. */
 function hashOf(value) {
   value = plain(value);
+  if (value instanceof Instance && lookUp(value.type.mro, "__key__")) value = special(value, "__key__").slice(1);
   if (isWhole(value)) return wrapped(value == -1 ? -2n : BigInt(value) % (2n ** 61n - 1n));
   if (!Array.isArray(value)) return [...String(keyOf(value))].reduce((all, one) => wrapped(31n * all + ord(one)), 0n);
   let mixed = 2870177450012600261n;

@@ -177,6 +177,16 @@ offer("itertools", {
     const column = (at) => tupleOf(rows.map((row) => (at < row.length ? row[at] : filler)));
     return lazily(filled(Math.max(...rows.map((row) => row.length)), column));
   },
+  *takewhile(test, items) {
+    for (const item of iterate(items)) {
+      if (!truth(test(item))) return;
+      yield item;
+    }
+  },
+  dropwhile(test, items) {
+    let begun = false;
+    return filter((item) => (begun ||= !truth(test(item))), items);
+  },
   *count(start = 0n, step = 1n) {
     for (; ; start = add(start, step)) yield start;
   },
@@ -214,6 +224,43 @@ const getter =
     keys.length > 1 ? tupleOf(keys.map((key) => get(owner, key))) : get(owner, keys[0]);
 offer("operator", { itemgetter: getter(getItem), attrgetter: getter(getAttribute) });
 
+// heapq, which leaves a list in the order that CPython's does
+
+function rise(heap, top, at) {
+  for (let parent; at > top && truth(lt(heap[at], heap[(parent = (at - 1) >> 1)])); at = parent) {
+    [heap[at], heap[parent]] = [heap[parent], heap[at]];
+  }
+}
+
+/** To the bottom along the smaller children, and then up to its place. */
+function sink(heap, top) {
+  let at = top;
+  for (let child; (child = 2 * at + 1) < heap.length; at = child) {
+    if (child + 1 < heap.length && !truth(lt(heap[child], heap[child + 1]))) child++;
+    [heap[at], heap[child]] = [heap[child], heap[at]];
+  }
+  rise(heap, top, at);
+}
+
+function heapreplace(heap, item) {
+  const least = getItem(heap, 0n);
+  heap[0] = item;
+  sink(heap, 0);
+  return least;
+}
+
+offer("heapq", {
+  heapreplace,
+  heappush: procedure((heap, item) => rise(heap, 0, heap.push(item) - 1)),
+  heappop: (heap) => (heap.length > 1 ? heapreplace(heap, heap.pop()) : invoke(heap, "pop")),
+  heappushpop: (heap, item) => (heap.length && truth(lt(heap[0], item)) ? heapreplace(heap, item) : item),
+  heapify: procedure((heap) => {
+    for (let top = (heap.length >> 1) - 1; top >= 0; top--) sink(heap, top);
+  }),
+  nsmallest: (n, items, key) => sorted(items, key).slice(0, toNumber(n)),
+  nlargest: (n, items, key) => sorted(items, key, true).slice(0, toNumber(n)),
+});
+
 // Objects
 
 const SimpleNamespace = defineClass("SimpleNamespace", [], {
@@ -223,7 +270,7 @@ const SimpleNamespace = defineClass("SimpleNamespace", [], {
 });
 
 /** Gives a dataclass the methods that Python writes for it. */
-function writeMethods(type, fields, comparable) {
+function writeMethods(type, fields, comparable, ordered) {
   const values = (self) => fields.map(([name]) => self.attributes[name]);
   type.fields = fields;
   type.members.__init__ = function (self, ...given) {
@@ -234,6 +281,9 @@ function writeMethods(type, fields, comparable) {
   if (!comparable) return;
   type.members.__eq__ = (self, other) => typeOf(other) === self.type && eq(values(self), values(other));
   type.members.__key__ = (self) => [self.type, ...values(self)];
+  for (const [name, compare] of Object.entries(ordered ? { lt, le, gt, ge } : {})) {
+    type.members[`__${name}__`] = (self, other) => compare(values(self), values(other));
+  }
 }
 
 /** Gives an enum its `cases`, by value. That of an IntEnum is an array of no dimensions, which counts as a number. */
