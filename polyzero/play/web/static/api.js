@@ -1,7 +1,7 @@
 // Asks the backend, and tells people when it is slow, silent or refuses.
 
 import { send } from "./backend.js";
-import { byId, capitalized } from "./dom.js";
+import { byId, capitalized, showMessage } from "./dom.js";
 
 const PATIENCE = 1500; // milliseconds
 const NEWS_LASTS = 12_000;
@@ -50,7 +50,7 @@ export function announce(text, label, action) {
 function toast(id, text, label, action) {
   const [words, button, close] = byId(id).children;
   byId(id).hidden = !text;
-  words.textContent = text ?? "";
+  showMessage(words, text);
   Object.assign(button, { hidden: !label, textContent: label });
   close.onclick = () => toast(id);
   button.onclick = () => {

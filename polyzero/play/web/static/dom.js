@@ -14,6 +14,13 @@ export function showText(target, text) {
   target.hidden = !text;
 }
 
+/** The same for a message of the backend's, in which backticks enclose a command. */
+export function showMessage(target, text) {
+  const parts = (text ?? "").split(/`([^`]+)`/);
+  target.replaceChildren(...parts.map((part, index) => (index % 2 ? element("code", {}, part) : part)));
+  target.hidden = !text;
+}
+
 export const capitalized = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const percent = (share) => `${Math.round(100 * share)}%`;
 export const signed = (value) => value.toLocaleString("en", { signDisplay: "exceptZero", maximumFractionDigits: 2 });

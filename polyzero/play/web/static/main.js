@@ -2,7 +2,7 @@
 
 import { announce, askPatiently, report } from "./api.js";
 import { Chooser } from "./chooser.js";
-import { byId, counted, element, showText } from "./dom.js";
+import { byId, counted, element, showMessage } from "./dom.js";
 import { Lobby } from "./lobby.js";
 import { showRules } from "./panels.js";
 import { listenToHistory, showScreen, visit } from "./screens.js";
@@ -24,7 +24,7 @@ const chooser = new Chooser(lobby.catalog.games, (game) => setUp({ game }).catch
 function keep(match) {
   shelve(match.toJSON());
   keepForTab(match.toJSON(), lobby.catalog.command);
-  showText(byId("trouble"), match.frame.trouble);
+  showMessage(byId("trouble"), match.frame.trouble);
 }
 
 function keepLine(match) {
@@ -95,7 +95,7 @@ async function followEdits() {
   following = true;
   try {
     const { edition } = await lobby.latest(match.game);
-    showText(byId("trouble"), lobby.catalog.trouble);
+    showMessage(byId("trouble"), lobby.catalog.trouble);
     if (match === table.match && match.edition !== edition) await open(match.toJSON());
   } catch (error) {
     report(error, followEdits);

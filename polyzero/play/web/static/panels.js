@@ -1,6 +1,6 @@
 // All that stands beside the board: the status, what has happened, the players, the notes, the moves and the rules.
 
-import { byId, element, showText } from "./dom.js";
+import { byId, element, showMessage, showText } from "./dom.js";
 import { chip, seatRow, sideColor } from "./seats.js";
 import { optionsText } from "./setup.js";
 import { endingText, isSteered, told } from "./words.js";
@@ -57,7 +57,7 @@ export function drawPlayers(match, levels) {
     Object.assign(players, { match, key }).replaceChildren(...rows);
   }
   [...players.children].forEach((row, seat) => row.classList.toggle("moving", seat === mover));
-  showText(byId("notice"), notice);
+  showMessage(byId("notice"), notice);
 }
 
 const definitions = (pairs) =>

@@ -218,9 +218,10 @@ export class Picker {
     const { legal, tips } = this.#frame;
     const hint = legal.find((move) => move.name === this.#shown.hint);
     const special = [...this.#next().values()].filter((moves) => this.#path.length && this.#special(moves)).flat();
+    const named = this.#inView().map(describe).join(" · ");
     const captions = [
       ["warning", this.#pending?.warning],
-      ["", preview?.words || this.#inView().map(describe).join(" · ")],
+      ["", preview?.words || (this.#pending ? `Play ${named}?` : named)],
       ["special", merged([...new Set(special.map((move) => move.note))])],
       ["", Object.hasOwn(tips, this.#pointed) && tips[this.#pointed]],
       ["hint", hint && `Hint: ${describe(hint)}`],

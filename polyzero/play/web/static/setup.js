@@ -1,7 +1,7 @@
 // The dialog that sets a game up: its rules, who sits where, and its options.
 
 import { askPatiently } from "./api.js";
-import { byId, capitalized, element, showText } from "./dom.js";
+import { byId, capitalized, element, showMessage } from "./dom.js";
 import { seatRow } from "./seats.js";
 
 /** Calls `start` with the game's name, options and seats once the server has accepted them. */
@@ -34,7 +34,7 @@ export function openSetup({ entry, catalog, options = entry.options, seats = [nu
     const mine = ++checks;
     const answer = await askPatiently("setup", { game: entry.name, options: typed() }).catch((error) => ({ error }));
     if (mine !== checks || !dialog.open) return null;
-    showText(byId("setup-notice"), answer.error?.message ?? answer.notice);
+    showMessage(byId("setup-notice"), answer.error?.message ?? answer.notice);
     byId("setup-notice").classList.toggle("wrong", Boolean(answer.error));
     if (answer.error) return null;
     drawRules(answer);
@@ -54,7 +54,7 @@ export function openSetup({ entry, catalog, options = entry.options, seats = [nu
     dialog.close();
     start({ game: entry.name, options: answer.options, seats: seatsFor(answer.sides) });
   };
-  showText(byId("setup-notice"), "");
+  showMessage(byId("setup-notice"), "");
   drawSeats(shownSides);
   dialog.showModal();
   check();

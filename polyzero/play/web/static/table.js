@@ -91,7 +91,7 @@ export class Table {
     panels.drawNotes(frame);
     panels.drawTold(frame);
     panels.drawMoves(match, this.#known);
-    drawPad(frame.keys);
+    drawPad(frame);
     const turn = match.passing ? "passing" : match.personToMove ? "person" : match.level ? "bot" : "over";
     Object.assign(byId("table").dataset, { moves: match.cursor, turn });
     this.#onChange(match);

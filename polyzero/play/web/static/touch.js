@@ -23,9 +23,10 @@ export function listenForSteering(steer) {
   };
 }
 
-/** `keys` are a frame's. */
-export function drawPad(keys) {
-  for (const button of byId("pad").children) button.hidden = !keys[button.value];
+export function drawPad({ keys, mover }) {
+  for (const button of byId("pad").children) {
+    Object.assign(button, { hidden: !keys[button.value], disabled: mover === null });
+  }
   byId("pad").hidden = Object.keys(ARROWS).every((key) => !keys[key]);
   byId("board").classList.toggle("steered", !byId("pad").hidden);
 }
