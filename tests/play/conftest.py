@@ -1,5 +1,6 @@
 import io
 import os
+import random
 import shutil
 
 import numpy as np
@@ -8,9 +9,11 @@ import pytest
 from onnx import TensorProto, helper, numpy_helper
 from playwright.sync_api import sync_playwright
 
+from polyzero import Position, load_game
 from polyzero.bots import locate
 from polyzero.network.bot_file import BotInfo
 from polyzero.play.web import deals
+from polyzero.runtime import views
 from polyzero.runtime.identity import GameId
 
 OWN_GAME = '''
@@ -46,7 +49,7 @@ def browser():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH: apt-get install chromium")
     with sync_playwright() as playwright:
         offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-        yield playwright.chromium.launch(executable_path=chromium, args=offline)
+        yield playwright.chromium.launch(executable_path=chromium, args=[*offline, "--disable-gpu"])
 
 
 @pytest.fixture(scope="session")
@@ -55,6 +58,22 @@ def own_game(tmp_path_factory):
     path = tmp_path_factory.mktemp("own") / "last_cell.py"
     path.write_text(OWN_GAME)
     return path
+
+
+@pytest.fixture
+def first_move():
+    """Finds the first move of seeded random games that has an event, and gives the positions before and after it."""
+
+    def find(game, event, **options):
+        for seed in range(20):
+            position, pick = Position.start(load_game(game, **options), seed), random.Random(seed)
+            while not position.finished:
+                before, position = position, position.play(pick.choice(position.legal))
+                if event in views.events(before, position):
+                    return before, position
+        pytest.fail(f"no random game of {game} has the event {event}")
+
+    return find
 
 
 @pytest.fixture

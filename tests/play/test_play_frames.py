@@ -60,9 +60,8 @@ def test_a_preview_never_foresees_chance():
     assert frames.preview(position, position.parse("hold"), 0)["after"]["account"] == "Banks the pot."
 
 
-def test_a_tug_is_previewed_with_the_points_that_it_loses():
-    moves = (move for seed in range(20) for move in random_moves("flounder", seed))
-    before, after = next(move for move in moves if "black lost" in views.events(*move))
+def test_a_tug_is_previewed_with_the_points_that_it_loses(first_move):
+    before, after = first_move("flounder", "black lost")
     preview = frames.preview(before, after.last_move, 0)
     assert "black falls out, which costs 60" in preview["words"] and preview["after"] is None
     assert frames.frame(Session(after, Session(before)), 0)["played"] == preview["picture"]
