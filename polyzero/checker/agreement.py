@@ -14,7 +14,8 @@ from polyzero.runtime.game import Game
 DISAGREEMENT = "not as in Python"
 _CAUSES = (
     "Compiled whole numbers have 64 bits, however small their array's type, and a sum of NumPy's bools counts them. A "
-    "set of strings has no fixed order. Assigning to a field that is an array changes it in place."
+    "set of strings has no fixed order. Assigning to a field that is an array changes it in place. A lambda or "
+    "generator expression keeps the values that its variables had when it was made."
 )
 _ROWS_PER_PLY = 16
 

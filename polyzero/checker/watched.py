@@ -56,6 +56,18 @@ class _Cells(np.ndarray):
 class _State(SimpleNamespace):
     __slots__ = ("_watch",)
 
+    def __init__(self, watch: "_Watch", fields: dict[str, Any]) -> None:
+        super().__init__(**fields)
+        object.__setattr__(self, "_watch", watch)
+
+    def __copy__(self) -> "_State":
+        return _State(self._watch, vars(self))
+
+    def __deepcopy__(self, memo: Any) -> "_State":
+        arrays = {name: field for name, field in vars(self).items() if isinstance(field, _Cells)}
+        copies = {name: self._watch.view_like(np.array(field), field) for name, field in arrays.items()}
+        return _State(self._watch, vars(self) | copies)
+
     def __setattr__(self, name: str, value: Any) -> None:
         if name not in vars(self):
             message = f"the rules set state.{name}, which Spec.state does not declare. {suggest(name, vars(self))}"
@@ -175,8 +187,7 @@ class _Watch:
     def _run_on_state(self, name: str, function: Callable[..., Any], state: SimpleNamespace, rest: Any) -> Any:
         arrays = {key: value for key, value in vars(state).items() if isinstance(value, np.ndarray)}
         views = {key: self._view(array, f"state.{key}", key in self._by_cell) for key, array in arrays.items()}
-        seen = _State(**{**vars(state), **views})
-        object.__setattr__(seen, "_watch", self)
+        seen = _State(self, vars(state) | views)
         if name == "legal":
             moves = _Moves(self, self._game.actions - self._game.swap)
             result = self._run(name, function, self._rules, seen, moves)

@@ -5,16 +5,18 @@ import itertools
 import math
 import operator
 from collections.abc import Hashable
+from functools import cache
 from typing import Any
 
 import numpy as np
 from numba import types
 
 from polyzero.jit.random import population
-from polyzero.lowering import libraries
-from polyzero.lowering.kinds import TEXT, Container, flavor_of, known
+from polyzero.lowering import arrays, libraries
+from polyzero.lowering.items import element_of
+from polyzero.lowering.kinds import TEXT, Container, flavor_of, known, widened
 from polyzero.lowering.memory import as_list, as_text, as_tuple, peek
-from polyzero.lowering.operations import selector
+from polyzero.lowering.operations import generated, selector
 from polyzero.lowering.values import first
 
 _ABSENT = ()
@@ -179,7 +181,21 @@ def _population(items: Any) -> Any:
     return (lambda items: list(range(items))) if isinstance(items, types.Integer) else lambda items: list(items)
 
 
+@selector
 def _transposed(rows: Any) -> Any:
+    row = element_of(rows)
+    return _unzipped(len(row)) if isinstance(row, types.BaseTuple) and len(set(widened(row))) > 1 else _columns
+
+
+@cache
+def _unzipped(count: int) -> Any:
+    """Columns that differ in type can only be unpacked, which Python refuses if there are no rows."""
+    columns = "".join(f"tuple(row[{place}] for row in rows), " for place in range(count))
+    refusal = "if not rows: raise ValueError('not enough values to unpack')"
+    return generated(["items"], f"\n rows = list(items)\n {refusal}\n return ({columns})")
+
+
+def _columns(rows: Any) -> Any:
     lists = [list(row) for row in rows]
     return [tuple(row[place] for row in lists) for place in range(min(map(len, lists), default=0))]
 
@@ -209,7 +225,9 @@ SPREADS: dict[Any, Any] = {
     "intersection": _intersection_with,
     "union": _union_with,
 }
-_REPLACEMENTS: dict[Any, Any] = libraries.REPLACEMENTS | {
+_REPLACEMENTS: dict[Any, Any] = {
+    **arrays.REPLACEMENTS,
+    **libraries.REPLACEMENTS,
     builtins.all: _all,
     builtins.any: _any,
     builtins.bin: lambda number: "-" * (number < 0) + "0b" + _digits(abs(number), 2),

@@ -40,8 +40,9 @@ def declared(owner: type) -> dict[str, dataclasses.Field[Any]]:
 @cache
 def attributes(owner: type) -> tuple[str, ...]:
     """Those that its instances can have: its fields, and all that its methods assign to."""
-    methods = {name: part for name, member in members(owner).items() if callable(part := function_of(member))}
-    steps = (step for part in methods.values() if isinstance(part, FunctionType) for step in dis.get_instructions(part))
+    methods = [name for name, member in members(owner).items() if callable(function_of(member))]
+    parts = [function_of(member) for base in reversed(owner.__mro__) for member in members(base).values()]
+    steps = (step for part in parts if isinstance(part, FunctionType) for step in dis.get_instructions(part))
     stored = [step.argval for step in steps if step.opname == "STORE_ATTR"]
     return tuple(name for name in dict.fromkeys([*declared(owner), *stored]) if name not in methods)
 
@@ -57,6 +58,12 @@ def changing(owner: type) -> frozenset[str]:
     nodes = ast.walk(ast.parse(space.get("__source__") or "".join(linecache.getlines(space.get("__file__", "")))))
     stored = {node.attr for node in nodes if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)}
     return frozenset(name for name in attributes(owner) if name in stored or name not in declared(owner))
+
+
+def has_one_line(owner: type) -> bool:
+    """Whether no class that is derived from it has a second base, which could change what `super()` means."""
+    heirs: list[type] = type.__subclasses__(owner)
+    return all(len(heir.__bases__) == 1 and has_one_line(heir) for heir in heirs)
 
 
 def option(owner: type, name: str) -> bool:

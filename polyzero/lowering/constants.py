@@ -4,7 +4,7 @@ import ctypes
 import dataclasses
 import itertools
 from collections import Counter, defaultdict, deque, namedtuple
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import Enum, EnumMeta
 from functools import cache
 from types import SimpleNamespace
@@ -23,6 +23,7 @@ from polyzero.lowering.kinds import (
     SETS,
     TEXT,
     Container,
+    Either,
     Member,
     Object,
     Unknown,
@@ -30,6 +31,8 @@ from polyzero.lowering.kinds import (
     join_all,
     settled,
 )
+from polyzero.lowering.operations import Closure, as_operation
+from polyzero.lowering.rewrites import Unsupported
 
 _LONGEST_FIXED_TUPLE, _LONGEST_RANGE = 8, 2**16
 _FLAVORS: dict[type, str] = {Counter: "Counter", defaultdict: "defaultdict", dict: "dict", deque: "deque", list: "list"}
@@ -62,7 +65,7 @@ def type_of(value: Any) -> Any:
     if isinstance(value, defaultdict) and not _makes_its_like(value):
         flavor = "dict"  # so a missing key is an error, and no wrong value
     if callable(value) and flavor is None:
-        raise NoConstant("A function in a list or dict must be called as it is looked up, as in `TABLE[key](...)`.")
+        return _function_type(value)
     if flavor is None or (isinstance(value, range) and value[_LONGEST_RANGE:]):
         raise NoConstant(f"A constant cannot be or hold a {type(value).__name__}. {_NOT_DATA}")
     if isinstance(value, tuple):
@@ -72,12 +75,19 @@ def type_of(value: Any) -> Any:
     return settled(Container(flavor, _item_type(value), _item_type(value.values()) if flavor in DICTS else None))
 
 
+def _function_type(function: Any) -> Closure:
+    try:
+        return Closure(as_operation(function), ())
+    except Unsupported as cause:
+        raise NoConstant(str(cause)) from None
+
+
 def _attributes(value: Any) -> dict[str, Any] | None:
     """As `Object` stores them, less those that do not compile. None for a value that is no object."""
     owner: type = type(value)
     if owner is dict and len(value) > 1 and all(type(key) is str for key in value):
-        return value if join_all(list(dict.fromkeys(map(type_of, value.values())))) is None else None
-    if not classes.is_own(owner) or isinstance(value, tuple(_FLAVORS)) or callable(value):
+        return value if _joint_type(value.values()) is None else None
+    if not classes.is_own(owner) or isinstance(value, (Enum, *_FLAVORS)) or callable(value):
         return None
     names = dict.fromkeys([*classes.attributes(owner), *getattr(value, "__dict__", ())])
     found = {name: getattr(value, name) for name in names if is_data(getattr(value, name, NotImplemented))}
@@ -89,10 +99,29 @@ def _makes_its_like(table: defaultdict[Any, Any]) -> bool:
 
 
 def _item_type(values: Any) -> Any:
-    kinds = list(dict.fromkeys(map(type_of, values)))
-    if (joined := join_all(kinds) if kinds else Unknown()) is None:
+    if (kind := _joint_type(values)) is None:
         raise NoConstant("The items of a constant list, set or dict must have one type, or be None.")
-    return joined
+    return kind
+
+
+def _joint_type(values: Any) -> Any:
+    alike = defaultdict(list)
+    for value in values:
+        alike[type(value), tuple(_attributes(value) or ())].append(value)
+    kinds = list(dict.fromkeys(kind for shape, some in alike.items() for kind in _types_of(*shape, some)))
+    return None if None in kinds else join_all(kinds) if kinds else Unknown()
+
+
+def _types_of(owner: type, names: tuple[str, ...], values: list[Any]) -> Iterable[Any]:
+    """Objects and lists get one type from all their contents, as a list's type cannot be widened afterwards."""
+    if names:
+        columns = zip(*((_attributes(value) or {}).values() for value in values), strict=True)
+        parts = tuple(map(_joint_type, columns))
+        return [None if None in parts else Object(owner, names, parts)]
+    if owner is list:
+        item = _joint_type(item for value in values for item in value)
+        return [None if item is None else settled(Container("list", item))]
+    return map(type_of, values)
 
 
 def _as_data(value: Any) -> Any:
@@ -126,15 +155,19 @@ def emit_constant(context: Any, builder: Any, kind: Any, value: Any) -> Any:
 
 def _constant(context: Any, module: ir.Module, kind: Any, value: Any) -> ir.Constant:
     value, layout = _as_data(value), context.get_data_type(kind)
-    if value is None:
+    if value is None or isinstance(kind, Closure):
         return layout(None)
     if isinstance(kind, types.Optional):
         return layout([_constant(context, module, kind.type, value), 1])
+    if isinstance(kind, Either):
+        which = kind.place_of(type_of(value))
+        parts = (_constant(context, module, part, value if n == which else None) for n, part in enumerate(kind.parts))
+        return layout([which, *parts])
     if isinstance(kind, types.BaseTuple):
         return layout([_constant(context, module, *pair) for pair in zip(kind, value, strict=True)])
     if isinstance(kind, Object):
-        parts = zip(kind.parts, (_attributes(value) or {}).values(), strict=True)
-        return layout([*(_constant(context, module, *pair) for pair in parts), -id(value)])
+        pairs = zip(kind.parts, (_attributes(value) or {}).values(), strict=True)
+        return layout([*(_constant(context, module, *pair) for pair in pairs), -id(value)])
     if isinstance(kind, Member):
         return layout(list(kind.enum.__members__.values()).index(value))
     if isinstance(kind, types.Array):

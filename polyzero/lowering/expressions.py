@@ -7,19 +7,21 @@ import operator
 from collections import Counter, defaultdict, deque
 from enum import EnumMeta
 from functools import partialmethod
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from numba import types
 
-from polyzero.lowering import classes, objects, rewrites, values
+from polyzero.lowering import arrays, classes, objects, rewrites, values
 from polyzero.lowering.builtins import SPREADS
 from polyzero.lowering.functions import Instance
 from polyzero.lowering.kinds import DICTS, Container, admit
 from polyzero.lowering.memory import emit_empty
 from polyzero.lowering.names import Names
+from polyzero.lowering.obstacles import ONE_TYPE
 from polyzero.lowering.operations import Operation, bind, primitive
 from polyzero.lowering.rewrites import Unsupported, expression, load, store, temporary
+from polyzero.lowering.surroundings import MISSING, is_numbas
 
 _MAKERS = (list, set, frozenset, dict, deque, Counter)
 _NUMBERS = {int: types.int64, float: types.float64, bool: types.boolean}
@@ -91,7 +93,7 @@ class Expressions(Names):
             self.require_local(node.func.value)
         if not all(keyword.arg for keyword in node.keywords):
             raise Unsupported("Name the arguments in place of `**`.")
-        if simpler := self._from_table(node) or self._as_lambda(node, function):
+        if simpler := self._from_base(node) or self._along_axis(node, function) or self._as_lambda(node, function):
             return self.visit(simpler)
         match function, arguments, node.keywords:
             case type(), [callee, *first], [] if function is functools.partial:
@@ -116,6 +118,8 @@ class Expressions(Names):
                 return self._container(function.__name__, steps, int if function is Counter else None)
             case type(), [factory], [] if function is defaultdict:
                 return self._container("defaultdict", [], self.static(factory))
+            case _, [value, owners], [] if function is isinstance:
+                return self.call(objects.instance_test(self._classes(owners)), self.visit(value))
             case EnumMeta(), [value], []:
                 by_value = {member.value: member for member in function.__members__.values()}  # type: ignore[var-annotated]
                 return ast.Subscript(self.constant(by_value), self.visit(value), ast.Load())
@@ -124,7 +128,7 @@ class Expressions(Names):
                 return self.call(enumerate, self.iterable(items), *map(self.visit, start))
             case type(), _, _ if function is zip and not any(isinstance(each, ast.Starred) for each in arguments):
                 return self.call(zip, *map(self.iterable, arguments))
-        lowered = self._for_numba if self.around.is_numbas(function) or function is np.array else self.visit
+        lowered = self._for_numba if is_numbas(function) or function is np.array or method == "astype" else self.visit
         keywords = [ast.keyword(keyword.arg, lowered(keyword.value)) for keyword in node.keywords]
         if any(isinstance(each, ast.Starred) for each in arguments):
             return ast.Call(self.visit(node.func), [self._spread(node, function)], keywords)
@@ -142,15 +146,38 @@ class Expressions(Names):
 
         return ast.Starred(self.call(values.concatenated, *map(as_tuple, node.args)), ast.Load())
 
-    def _from_table(self, node: ast.Call) -> ast.expr | None:
-        """`TABLE[key](...)`, for a constant list or dict of functions."""
-        table = self.static(node.func.value) if isinstance(node.func, ast.Subscript) else None
-        if not (isinstance(node.func, ast.Subscript) and isinstance(table, list | tuple | dict) and table):
+    def _from_base(self, node: ast.Call) -> ast.expr | None:
+        """`super().method(...)`."""
+        match node.func:
+            case ast.Attribute(ast.Call(callee, []), name) if self.static(callee) is super:
+                method, instance = self.around.inherited(name)
+                if method is object.__init__:
+                    return ast.Constant(None)
+                return ast.Call(self.as_name(method), [load(instance), *node.args], node.keywords)
+        return None
+
+    def _along_axis(self, node: ast.Call, function: Any) -> ast.expr | None:
+        """`np.any(grid, axis=0)`, and `grid.any(axis=0)`."""
+        is_method = isinstance(node.func, ast.Attribute) and function is MISSING
+        name = getattr(node.func, "attr", "") if is_method else getattr(function, "__name__", "")
+        if name not in arrays.ALONG_AN_AXIS or all(keyword.arg != "axis" for keyword in node.keywords):
             return None
-        functions = table.values() if isinstance(table, dict) else table
-        places = {key: n for n, key in enumerate(table)} if isinstance(table, dict) else list(range(len(table)))
-        key = ast.Subscript(self.as_name(places), node.func.slice, ast.Load())
-        return rewrites.as_choice(node, key, list(map(self.as_name, functions)))
+        if not (is_method or function is getattr(np, name)):
+            return None
+        grid = [node.func.value] if isinstance(node.func, ast.Attribute) and is_method else []
+        return ast.Call(self.as_name(arrays.ALONG_AN_AXIS[name]), [*grid, *node.args], node.keywords)
+
+    def _classes(self, node: ast.expr) -> tuple[type, ...]:
+        """The second argument of `isinstance`."""
+        match node:
+            case ast.Tuple(parts):
+                return tuple(owner for part in parts for owner in self._classes(part))
+            case ast.BinOp(left, ast.BitOr(), right):
+                return self._classes(left) + self._classes(right)
+        owners = found if isinstance(found := self.static(node), tuple) else get_args(found) or (found,)
+        if not all(map(classes.is_own, owners)):
+            raise Unsupported(f"`isinstance` can tell only your own classes apart. {ONE_TYPE}")
+        return owners
 
     def _as_lambda(self, node: ast.Call, function: Any) -> ast.expr | None:
         """`itemgetter` and `attrgetter` of constants, whose types can differ from one part to the next."""
@@ -173,7 +200,7 @@ class Expressions(Names):
 
     def _for_numba(self, node: ast.expr) -> ast.expr:
         """To numba's own functions, a string is the name of a type or a field, and `int` is a type."""
-        if any(self.static(node) is kind for kind in (int, float)):
+        if any(self.static(node) is kind for kind in _NUMBERS):
             return self.name(_NUMBERS[self.static(node)])
         return node if isinstance(node, ast.Constant) else self.visit(node)
 

@@ -13,11 +13,12 @@ from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, inf
 from numba.extending import lower_getattr, lower_getattr_generic
 
 from polyzero.jit.random import Rng, RngType
-from polyzero.lowering import generators, names, objects, sequences, tables
+from polyzero.lowering import arrays, eithers, generators, names, objects, sequences, tables
 from polyzero.lowering.functions import Instance
 from polyzero.lowering.kinds import (
     TRUTH,
     Container,
+    Either,
     Member,
     Object,
     any_length,
@@ -26,12 +27,13 @@ from polyzero.lowering.kinds import (
     is_number,
     join,
     join_all,
+    known,
     settled,
     widened,
 )
 from polyzero.lowering.memory import array_type, identity
 from polyzero.lowering.obstacles import MIXED_DICT, ONE_TYPE, refusal
-from polyzero.lowering.operations import Call, Closure, Emitting, Overriding, as_operation, primitive, selector
+from polyzero.lowering.operations import Call, Closure, Emitting, Overriding, as_operation, primitive
 from polyzero.lowering.values import present
 
 _CLASSES = {
@@ -49,15 +51,13 @@ _CLASSES = {
 _OPERATORS = "getitem setitem delitem contains lt le gt ge add mul or_ and_ sub xor iadd imul ior iand isub ixor"
 
 
-@selector
-def _tolist(array: Any) -> Any:
-    return (lambda array: list(array)) if array.ndim == 1 else lambda array: [row.tolist() for row in array]
-
-
 _OTHER_METHODS: dict[type, dict[str, Any]] = {
-    types.Array: {"tolist": _tolist},
+    types.Array: arrays.METHODS,
     types.BaseAnonymousTuple: {"count": lambda items, item: list(items).count(item)},
-    types.Integer: {"bit_count": lambda n: sum((abs(n) >> bit) & 1 for bit in range(64))},
+    types.Integer: {
+        "bit_count": lambda n: sum((abs(n) >> bit) & 1 for bit in range(64)),
+        "bit_length": lambda n: sum(abs(n) >> bit != 0 for bit in range(64)),
+    },
     RngType: {"choice": Rng.choice, "sample": Rng.sample},
 }
 
@@ -67,7 +67,7 @@ def _method(kind: Any, name: str) -> Any:
         return lambda value: value is not None and bool(present(value))
     if kind == TRUTH and name == "__bool__":
         return primitive(lambda value: (types.boolean, identity))
-    if isinstance(kind, Member | types.NoneType) and name == "__bool__":
+    if isinstance(kind, Member | Closure | types.NoneType) and name == "__bool__":
         return lambda value: value is not None
     if isinstance(kind, Container):
         return next((vars(owner)[name] for owner in _CLASSES[kind.flavor].__mro__[:-1] if name in vars(owner)), None)
@@ -134,8 +134,11 @@ def lenient() -> Iterator[None]:
         if Instance.active and not Instance.active[-1].inference and len(context.callstack):
             Instance.active[-1].inference = context.callstack[0].typeinfer
             generators.allow_none(context.callstack[0].typeinfer)
-        if isinstance(function, Closure):
-            return function.get_call_type(context, kinds, keywords)
+        callee = function.type if isinstance(function, types.Optional) else function
+        if isinstance(callee, Closure):
+            return callee.get_call_type(context, kinds, keywords)
+        if isinstance(callee, Either):
+            return eithers.call_type(callee, context, kinds, dict(keywords))
         key = getattr(function, "typing_key", function)
         if TRUTH in (getattr(kind, "type", kind) for kind in kinds) and key not in (
             bool,
@@ -149,6 +152,8 @@ def lenient() -> Iterator[None]:
                 return _overriding(call)
             if key is operator.getitem and class_of(kinds[0]) is dict:
                 raise refusal(MIXED_DICT)
+            if key is operator.getitem:
+                kinds = (kinds[0], _index_into(*kinds))
             kinds = tuple(types.int64 if _would_wrap(kind, key) else kind for kind in kinds)
         if key in (operator.add, operator.iadd) and all(isinstance(k, types.BaseTuple) for k in kinds):
             kinds = (any_length(*kinds) or kinds[0], kinds[1])  # or a path that grows would have no last type
@@ -156,11 +161,11 @@ def lenient() -> Iterator[None]:
             kinds = tuple(settled(kind) if isinstance(kind, Container) else kind for kind in kinds)
         return _first_fit(lambda each: resolve(function, each, keywords), kinds)
 
-    def resolve_setitem(target: Any, *rest: Any) -> Any:
+    def resolve_setitem(target: Any, index: Any, value: Any) -> Any:
         target = target.type if isinstance(target, types.Optional) else target
         if isinstance(target, Object):
             raise refusal(MIXED_DICT if target.owner is dict else "Call its method by name.")
-        return _first_fit(lambda each: set_item(target, *each), rest)
+        return _first_fit(lambda each: set_item(target, *each), (_index_into(target, index), value))
 
     def resolve_getattr(kind: Any, name: str) -> Any:
         return call.result if (call := objects.reader(kind, name)) else get_attribute(kind, name)
@@ -180,9 +185,11 @@ def lenient() -> Iterator[None]:
     patched = (resolve_function_type, resolve_setitem, resolve_getattr, resolve_setattr, unify_pairs)
     patches = {function.__name__: function for function in patched}
     vars(context).update(patches)
+    types.Boolean.bitwidth = 8  # or no field or table could be an array of bools
     try:
         yield
     finally:
+        del types.Boolean.bitwidth
         for name in patches:
             delattr(context, name)
 
@@ -201,6 +208,14 @@ _OVERRIDDEN += [abs, bool, len]
 
 def _overriding(call: Call) -> Overriding:
     return Overriding(typing.signature(call.result, *call.parameters), call.emit)
+
+
+def _index_into(array: Any, index: Any) -> Any:
+    """A tuple has a number for each axis, even if its length is not known. A list would pick rows."""
+    array, place = (kind.type if isinstance(kind, types.Optional) else kind for kind in (array, index))
+    if isinstance(array, types.Array) and isinstance(place, Container) and place.flavor == "tuple":
+        return types.UniTuple(known(place.item), array.ndim)
+    return index
 
 
 def _would_wrap(kind: Any, key: Any) -> bool:

@@ -31,11 +31,11 @@ def stored_as(annotation: Any, container: Any, kind: Any) -> Any:
         case "Pairs" if getattr(kind, "flavor", None) in DICTS:
             _store_all(container.item, kind.item)
             _store_all(container.value, kind.value)
-        case "Pairs" if isinstance(pair := _element_of(kind), types.BaseTuple) and len(pair) == 2:
+        case "Pairs" if isinstance(pair := element_of(kind), types.BaseTuple) and len(pair) == 2:
             _store(container.item, pair[0])
             _store(container.value, pair[1])
         case "Items":
-            _store_all(container.item, _element_of(kind))
+            _store_all(container.item, element_of(kind))
     return kind
 
 
@@ -57,12 +57,12 @@ def _is_unknown(slot: Any) -> bool:
     return isinstance(slot, Unknown) and isinstance(settled(Container("list", slot)).item, Unknown)
 
 
-def _element_of(kind: Any) -> Any:
+def element_of(kind: Any) -> Any:
     kind = kind.type if isinstance(kind, types.Optional) else kind
     if isinstance(kind, Container):
         return kind if kind.flavor == "str" else settled(kind).item
     if isinstance(kind, types.BaseTuple):
         return join_all(list(kind)) if len(kind) else None
     if method := classes.members(class_of(kind)).get("__iter__"):
-        return _element_of(as_operation(method).resolve([kind], {}).result)
+        return element_of(as_operation(method).resolve([kind], {}).result)
     return kind.iterator_type.yield_type if isinstance(kind, types.IterableType) else None

@@ -5,7 +5,7 @@ its items: their type is an `Unknown`, which the first thing to be stored binds,
 """
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from enum import EnumMeta
 from typing import Any, ClassVar
 
@@ -14,7 +14,7 @@ from numba.core.registry import cpu_target
 from numba.extending import models, register_model
 
 from polyzero.lowering.arena import WORD
-from polyzero.lowering.obstacles import refusal
+from polyzero.lowering.obstacles import CHAIN, refusal
 
 SEQUENCES = ("list", "deque", "tuple", "str", "keys")
 SETS = ("set", "frozenset")
@@ -23,6 +23,7 @@ DICTS = ("dict", "defaultdict", "Counter")
 LENGTH, CAPACITY, DATA = range(3)
 FILL, FINGER, KEYS, VALUES, SLOTS = 1, 2, 3, 6, 9
 FROZEN = -1  # the capacity of a constant
+_DEEPEST = 6  # of objects within objects. The type of a linked list would grow for ever
 
 
 class Unknown:
@@ -89,22 +90,55 @@ class Member(types.Type):
         return self.enum
 
 
-class Object(types.Type):
+class Compound(types.Type):
+    """A value that is made of parts. Two of one `sort` are joined part by part."""
+
+    sort: Any
+    parts: tuple[Any, ...]
+
+    def with_parts(self, parts: tuple[Any, ...]) -> "Compound":
+        raise NotImplementedError
+
+    def unify(self, context: Any, other: Any) -> Any:
+        return join(self, other) if isinstance(other, Either) or sort_of(other) else None
+
+
+class Object(Compound):
     """An instance of a game's class, as its attributes and then a number for `is`. It is copied, never pointed to.
 
     So an attribute that may change is a list of one item, which all the copies share.
     """
 
     def __init__(self, owner: type, names: tuple[str, ...], parts: tuple[Any, ...]) -> None:
-        self.owner, self.names, self.parts = owner, names, parts
+        self.owner, self.sort, self.names, self.parts = owner, owner, names, parts
         super().__init__(f"{owner.__name__}{list(parts)}")
 
     @property
     def key(self) -> Any:
         return self.owner, self.names, self.parts
 
-    def unify(self, context: Any, other: Any) -> Any:
-        return join(self, other) if isinstance(other, Object) else None
+    def with_parts(self, parts: tuple[Any, ...]) -> Compound:
+        return Object(self.owner, self.names, parts)
+
+
+class Either(Compound):
+    """An instance of one of several classes, or one of several functions: which it is, and then room for each."""
+
+    sort = None
+
+    def __init__(self, parts: Iterable[Any]) -> None:
+        self.parts = tuple(sorted(parts, key=lambda part: id(sort_of(part))))  # so equal types have one layout
+        super().__init__(f"either{list(self.parts)}")
+
+    @property
+    def key(self) -> Any:
+        return self.parts
+
+    def with_parts(self, parts: tuple[Any, ...]) -> Compound:
+        return Either(parts)
+
+    def place_of(self, kind: Any) -> int:
+        return list(map(sort_of, self.parts)).index(sort_of(kind))
 
 
 class Reference(types.Record):
@@ -143,6 +177,12 @@ class _ObjectModel(models.StructModel):
         super().__init__(manager, kind, [(f"_{n}", part) for n, part in enumerate([*kind.parts, types.int64])])
 
 
+@register_model(Either)
+class _EitherModel(models.StructModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, [(f"_{n}", part) for n, part in enumerate([types.int64, *kind.parts])])
+
+
 @register_model(Cursor)
 class _CursorModel(models.StructModel):
     def __init__(self, manager: Any, kind: Any) -> None:
@@ -158,6 +198,11 @@ def class_of(kind: Any) -> Any:
     if isinstance(kind, Object | Member):
         return kind.owner if isinstance(kind, Object) else kind.enum
     return kind.instance_class if isinstance(kind, types.BaseNamedTuple) else None
+
+
+def sort_of(kind: Any) -> Any:
+    """What tells apart the parts of an `Either`: a class, or a function. None for what cannot be one of them."""
+    return kind.sort if isinstance(kind, Compound) else class_of(kind)
 
 
 def is_number(kind: Any) -> bool:
@@ -181,8 +226,8 @@ def settled(kind: Any, widen: bool = False) -> Any:
         return types.Optional(settled(kind.type, widen))
     if isinstance(kind, types.BaseTuple):
         return _tuple_like(kind, [settled(part, widen) for part in kind])
-    if isinstance(kind, Object):
-        return Object(kind.owner, kind.names, tuple(map(widened, kind.parts)))
+    if isinstance(kind, Compound):
+        return kind.with_parts(tuple(map(widened, kind.parts)))
     if widen and isinstance(kind, types.Integer | types.Float) and kind != types.uint64:
         return types.int64 if isinstance(kind, types.Integer) else types.float64
     if widen and type(kind) is types.Record:
@@ -205,11 +250,11 @@ def join(first: Any, second: Any) -> Any:
         return None if inner is None else types.Optional(inner)
     if is_number(first) and is_number(second):
         return next(kind for kind in (types.float64, types.uint64, types.int64, first) if kind in (first, second))
-    if class_of(first) and class_of(second) and class_of(first) is not class_of(second):
-        return None
-    if isinstance(first, Object) and isinstance(second, Object) and first.names == second.names:
-        parts = list(map(join, first.parts, second.parts))
-        return None if None in parts else Object(first.owner, first.names, tuple(parts))
+    sorts = sort_of(first), sort_of(second)
+    if isinstance(first, Either) or isinstance(second, Either) or (all(sorts) and sorts[0] is not sorts[1]):
+        return _either(first, second)
+    if isinstance(first, Compound) and isinstance(second, Compound):
+        return _by_parts(first, second)
     if isinstance(first, types.BaseTuple) and isinstance(second, types.BaseTuple) and len(first) == len(second):
         parts = list(map(join, first, second))
         return (
@@ -224,6 +269,32 @@ def join(first: Any, second: Any) -> Any:
     if isinstance(first, types.Array) and isinstance(second, types.Array):
         return first.unify(cpu_target.typing_context, second)
     return None
+
+
+def _either(*kinds: Any) -> Any:
+    found: dict[Any, Any] = {}
+    for part in (part for kind in kinds for part in (kind.parts if isinstance(kind, Either) else [kind])):
+        sort = sort_of(part)
+        found[sort] = join(found.get(sort, part), part)
+        if sort in (None, dict) or found[sort] is None:
+            return None
+    return Either(found.values())
+
+
+def _by_parts(first: Compound, second: Compound) -> Any:
+    if len(first.parts) != len(second.parts) or getattr(first, "names", ()) != getattr(second, "names", ()):
+        return None
+    if max(_depth(first), _depth(second)) > _DEEPEST:
+        raise refusal(CHAIN)
+    parts = tuple(map(join, first.parts, second.parts))
+    return None if None in parts else first.with_parts(parts)
+
+
+def _depth(kind: Any) -> int:
+    inner = kind.parts if isinstance(kind, Compound) else kind if isinstance(kind, types.BaseTuple) else ()
+    if isinstance(kind, types.Optional | Container):
+        inner = [kind.type] if isinstance(kind, types.Optional) else [kind.item, kind.value]
+    return (isinstance(kind, Compound) and kind.sort is not None) + max(map(_depth, inner), default=0)
 
 
 def join_all(kinds: list[Any]) -> Any:

@@ -1,10 +1,13 @@
-"""What replaces the functions of `itertools`, `functools`, `heapq` and `copy` in lowered code."""
+"""What replaces the functions of the standard library's modules in lowered code."""
 
+import bisect
 import copy
 import dataclasses
 import functools
 import heapq
 import itertools
+import math
+import statistics
 from typing import Any
 
 from numba import types
@@ -182,6 +185,40 @@ def _heapify(heap: Any) -> None:
         _sink(heap, top)
 
 
+def _bisect(items: Any, item: Any, after_equals: bool) -> int:
+    low, high = 0, len(items)
+    while low < high:
+        middle = (low + high) // 2
+        is_before = item < items[middle] if after_equals else not items[middle] < item
+        low, high = (low, middle) if is_before else (middle + 1, high)
+    return low
+
+
+def _insort(items: Any, item: Item) -> None:
+    items.insert(_bisect(items, item, True), item)
+
+
+def _comb(n: int, k: int) -> int:
+    ways = 1
+    for taken in range(k):
+        ways = ways * (n - taken) // (taken + 1)
+    return ways
+
+
+def _isqrt(n: int) -> int:
+    if n < 0:
+        raise ValueError("isqrt() argument must be nonnegative")
+    root = int(math.sqrt(n))
+    return root - (root * root > n)
+
+
+def _mean(data: Any) -> float:
+    numbers = list(data)
+    if not numbers:
+        raise ValueError("mean requires at least one data point")
+    return sum(numbers) / len(numbers)
+
+
 @selector
 def _copy(value: Any) -> Any:
     return (lambda value: value.copy()) if isinstance(value, Container | types.Array) else None
@@ -217,6 +254,9 @@ def _copy_entries(table: Any) -> Any:
 
 
 REPLACEMENTS: dict[Any, Any] = {
+    bisect.bisect_left: lambda items, item: _bisect(items, item, False),
+    bisect.bisect_right: lambda items, item: _bisect(items, item, True),
+    bisect.insort: _insort,
     copy.copy: _copy,
     copy.deepcopy: _deepcopy,
     dataclasses.replace: objects.replaced,
@@ -242,4 +282,8 @@ REPLACEMENTS: dict[Any, Any] = {
     itertools.repeat: _repeat,
     itertools.takewhile: _takewhile,
     itertools.zip_longest: _zip_longest,
+    math.comb: _comb,
+    math.isqrt: _isqrt,
+    statistics.fmean: _mean,
+    statistics.mean: _mean,
 }

@@ -189,6 +189,15 @@ def _to_any_length(context: Any, builder: Any, source: Any, target: Any, value: 
     return items
 
 
+@lower_cast(Container, types.UniTuple)
+def _to_index(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
+    with cgutils.if_unlikely(builder, builder.icmp_signed("!=", builder.load(value), WORD(len(target)))):
+        message = "in compiled rules, a tuple that indexes an array needs a number for each axis"
+        context.call_conv.return_user_exc(builder, IndexError, (message,))
+    places = (_place(context, builder, target.dtype, value, WORD(index)) for index in range(len(target)))
+    return context.make_tuple(builder, target, [context.unpack_value(builder, target.dtype, each) for each in places])
+
+
 @lower_cast(types.Number, kinds.Truth)
 @lower_cast(types.Boolean, kinds.Truth)
 @lower_cast(types.BaseTuple, kinds.Truth)

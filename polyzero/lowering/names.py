@@ -16,11 +16,11 @@ from polyzero.lowering.obstacles import Obstacle
 from polyzero.lowering.operations import bind
 from polyzero.lowering.rewrites import Unsupported, load, statements
 from polyzero.lowering.scopes import Comprehension, bound_names, escaping_names, free_names, own_nodes, parameters_of
-from polyzero.lowering.surroundings import MISSING, Surroundings
+from polyzero.lowering.surroundings import MISSING, Surroundings, stand_in
 
 REMEMBERS = "Compiled rules cannot change a global. Work it out afresh, or keep it in `state`."
 _ESCAPES = "What `:=` binds in a comprehension cannot be used after it. Write it out as a loop."
-_FOR_TEMPLATES = {"_len_": len, "_first_": values.first}  # under names that no game will hide
+_FOR_TEMPLATES = {"_len_": len, "_isinstance_": isinstance, "_first_": values.first}  # which no game will hide
 
 
 class Inner(NamedTuple):
@@ -102,7 +102,7 @@ class Names(ast.NodeTransformer):
     def constant(self, value: Any) -> ast.expr:
         if inspect.ismethod(value):
             return self.call(bind, self.constant(value.__func__), self.constant(value.__self__))
-        thing, is_called = self.around.stand_in(value)
+        thing, is_called = stand_in(value, self.around.lowered)
         if thing is None or type(thing) in (bool, int, float):
             return ast.Constant(thing)
         return self.call(thing) if is_called else self.name(thing)

@@ -9,10 +9,10 @@ from typing import Any
 from numba import types
 from numba.core import cgutils
 
-from polyzero.lowering import arena, classes, values
+from polyzero.lowering import arena, classes, eithers, values
 from polyzero.lowering.constants import emit_constant, is_data, type_of
 from polyzero.lowering.items import Item
-from polyzero.lowering.kinds import TEXT, Member, Object, class_of, join_all, widened
+from polyzero.lowering.kinds import TEXT, Either, Member, Object, class_of, join_all, widened
 from polyzero.lowering.memory import identity, part_of
 from polyzero.lowering.obstacles import refusal
 from polyzero.lowering.operations import Call, Closure, as_operation, generated, primitive, selector
@@ -21,6 +21,7 @@ from polyzero.lowering.rewrites import Unsupported
 _MIRRORED = {"lt": "gt", "gt": "lt", "le": "ge", "ge": "le"}
 
 
+@cache
 def constructor(owner: type) -> Callable[..., Any]:
     """A function that does what calling the class does."""
     written, fields, names = classes.members(owner), classes.declared(owner), classes.attributes(owner)
@@ -97,6 +98,22 @@ def _replacer(owner: type, changed: tuple[str, ...]) -> Any:
     return generated(["_self", *changed], f"return _owner({passed})", _owner=owner)
 
 
+@cache
+def instance_test(owners: tuple[type, ...]) -> selector:
+    """`isinstance`, for these classes."""
+
+    @selector
+    @cache
+    def test(value: Any) -> Any:
+        if isinstance(value, types.Optional):
+            return lambda value: value is not None and test(values.present(value))
+        if isinstance(value, Either):
+            return eithers.for_each(value, "return _test({})", _test=test)
+        return (lambda value: True) if issubclass(class_of(value) or object, owners) else lambda value: False
+
+    return test
+
+
 # Dicts whose values differ in type, and whose keys are spelled out, are objects too.
 
 
@@ -134,6 +151,9 @@ def reader(kind: Any, name: str) -> Call | None:
     kind = kind.type if isinstance(kind, types.Optional) else kind
     if name == "value" and (isinstance(kind, types.Integer) or kind == TEXT):  # of an enum that is its values
         return Call(kind, [kind], identity)
+    if isinstance(kind, Either):
+        able = tuple(bool(reader(part, name)) or name in getattr(part, "fields", ()) for part in kind.parts)
+        return as_operation(eithers.for_some(able, f"return {{}}.{name}")).resolve([kind], {}) if any(able) else None
     if (owner := class_of(kind)) in (None, dict):
         return None
     kind, member = widened(kind), classes.members(owner).get(name, MISSING)
@@ -155,7 +175,11 @@ def reader(kind: Any, name: str) -> Call | None:
 
 def writer(kind: Any, name: str, value: Any) -> Call | None:
     """The same for `object.name = value`."""
-    if not isinstance(kind := getattr(kind, "type", kind), Object):
+    if isinstance(kind := getattr(kind, "type", kind), Either):
+        able = tuple(name in classes.changing(class_of(part)) for part in kind.parts)
+        assign = eithers.for_some(able, f"{{}}.{name} = value", "value")
+        return as_operation(assign).resolve([kind, value], {}) if any(able) else None
+    if not isinstance(kind, Object):
         return None
     if name not in classes.changing(kind.owner) or name not in kind.names:
         raise refusal(f"`{name}` must be an attribute that the class's own file sets, and not of a frozen dataclass.")
@@ -227,6 +251,10 @@ def operation(name: str, kinds: Sequence[Any]) -> Call | None:
         if found := classes.members(class_of(kinds[::order][0])).get(f"__{method}__"):
             call = as_operation(found).resolve(kinds[::order], {})
             return call if order > 0 else _swapped(call)
+    if name == "getitem" and isinstance(kinds[0], types.RangeType):
+        return as_operation(lambda numbers, index: list(numbers)[index]).resolve(kinds, {})
+    if name in ("bool", "len") and isinstance(kinds[0], Either):
+        return as_operation(eithers.for_each(kinds[0], f"return {name}({{}})")).resolve(kinds, {})
     if name == "bool" and isinstance(kinds[0], Object):
         sized = "__len__" in classes.members(kinds[0].owner)
         return as_operation((lambda each: len(each) > 0) if sized else lambda each: True).resolve(kinds, {})

@@ -10,15 +10,18 @@ from polyzero.errors import clip
 
 ONE_TYPE = "A variable, or the result of a function, must keep one type, though it may also be None."
 MIXED_DICT = "A dict whose values differ in type can only be read, with keys that are spelled out. Use a dataclass."
-# Words of numba's errors, and what to do about each.
+CHAIN = "An object cannot hold a chain of others of its class. Keep them in a list, and store their places."
+# Patterns in numba's errors, and what to do about each.
 _REMEDIES = {
     "Cannot unify": ONE_TYPE,
     "unify return type": ONE_TYPE,
     "unify yield type": "A generator must yield one type, though it may also yield None.",
     "was not found in record": "There is no such field, option or table.",
-    "Unknown attribute": "That attribute or method does not compile. Write it out as a loop.",
-    "Invalid use of getiter": "The items of a tuple that is looped over must have one type.",
+    r"Unknown attribute '(\w+)' of type int": r"A number has no `.\1`, and a compiled IntEnum is one. Use an Enum.",
+    r"Unknown attribute '(\w+)'": r"`.\1` does not compile for this value. Write it out as a loop.",
+    r"Invalid use of getiter with parameters \(Tuple": "The items of a tuple that is looped over must have one type.",
     "failed to unpack": "Only a tuple, a list or an array can be unpacked.",
+    "maximum recursion depth": CHAIN,
     "Int value is too large": "Whole numbers have 64 bits. Keep more in an array.",
     "referenced before assignment": "Give the variable a value first.",
     "is not defined": "Give the variable a value first.",
@@ -55,4 +58,5 @@ def obstacles_in(error: Exception, file: str, line: int) -> list[Obstacle]:
     text = str(error)
     if numbers := re.findall(r"<obstacles (\d+)>", text):
         return [found if found.file else Obstacle(file, line, found.remedy) for found in _carried[int(numbers[0])]]
-    return [Obstacle(file, line, next((remedy for words, remedy in _REMEDIES.items() if words in text), _OTHERWISE))]
+    remedies = (found.expand(remedy) for words, remedy in _REMEDIES.items() if (found := re.search(words, text)))
+    return [Obstacle(file, line, next(remedies, _OTHERWISE))]

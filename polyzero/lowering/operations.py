@@ -12,7 +12,7 @@ from numba.core.imputils import lower_constant
 from numba.core.registry import cpu_target
 from numba.extending import lower_builtin, lower_cast, models, register_model
 
-from polyzero.lowering.kinds import settled, widened
+from polyzero.lowering.kinds import Compound, settled, widened
 from polyzero.lowering.obstacles import refusal
 
 #: Emits the code of a call, from numba's context, a builder and the arguments.
@@ -26,8 +26,8 @@ class Call(NamedTuple):
 
 
 class Operation:
-    #: Gives a function's operation in the program being compiled. `program` is built on this module, and sets it.
-    of_function: ClassVar[Callable[[FunctionType], "Operation"]]
+    #: Gives any callable's operation in the program being compiled. `program` is built on this module, and sets it.
+    of_function: ClassVar[Callable[[Any], "Operation"]]
     _numbers = itertools.count()
 
     def __init__(self) -> None:
@@ -96,22 +96,20 @@ def _ask(typer: Callable[..., Any], arguments: Sequence[Any], keywords: dict[str
     return answer
 
 
-class Closure(types.Callable):
+class Closure(Compound, types.Callable):
     """An operation as a value, with its first arguments: the object of a method, or the variables of a lambda."""
 
     def __init__(self, operation: Operation, captured: tuple[Any, ...]) -> None:
-        self.operation, self.captured = operation, captured
+        self.operation = self.sort = operation
+        self.captured = self.parts = captured
         super().__init__(f"function{operation.number}{list(captured)}")
 
     @property
     def key(self) -> Any:
         return self.operation, self.captured
 
-    def unify(self, context: Any, other: Any) -> Any:
-        if isinstance(other, Closure) and other.operation is self.operation:
-            captured = tuple(map(context.unify_pairs, self.captured, other.captured))
-            return None if None in captured else Closure(self.operation, captured)
-        return None
+    def with_parts(self, parts: tuple[Any, ...]) -> Compound:
+        return Closure(self.operation, parts)
 
     def get_call_type(self, context: Any, arguments: Sequence[Any], keywords: dict[str, Any]) -> Any:
         call, count = self.operation.resolve((*self.captured, *arguments), dict(keywords)), len(self.captured)

@@ -21,7 +21,7 @@ from numba.core.ir_utils import build_definitions, get_definition, guard
 
 from polyzero.jit.helpers import HelperCompiler
 from polyzero.lowering import arena, objects
-from polyzero.lowering.operations import Overriding
+from polyzero.lowering.operations import Emitting, Overriding
 
 
 def flags() -> Any:
@@ -74,6 +74,13 @@ class _Lower(lowering.Lower):
             value = self._emit(found.emit, found.args, node.args if node.op == "call" else node.list_vars())
             return self.context.cast(self.builder, value, found.return_type, result)
         return super().lower_expr(result, node)
+
+    def _lower_call_normal(self, kind: Any, node: Any, signature: Any) -> Any:
+        """numba calls nothing that may be None, or one of several functions."""
+        if not (isinstance(signature, Emitting) and signature.recvr):
+            return super()._lower_call_normal(kind, node, signature)
+        values = self.fold_call_args(kind, signature, node.args, node.vararg, node.kws)
+        return signature.emit(self.context, self.builder, [self._cast_var(node.func, signature.recvr), *values])
 
     def lower_inst(self, step: Any) -> Any:
         if isinstance(step, ir.SetAttr) and isinstance(found := self.fndesc.calltypes[step], Overriding):

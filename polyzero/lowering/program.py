@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Iterator
+from functools import cache
 from types import FunctionType
 from typing import Any
 
@@ -10,15 +11,16 @@ from numba.core import compiler
 from numba.core.errors import NumbaError
 from numba.core.registry import cpu_target
 
+from polyzero.jit.fingerprint import is_library
 from polyzero.lowering import arena
 from polyzero.lowering.functions import Function, Lowered
 from polyzero.lowering.inference import lenient
 from polyzero.lowering.kinds import Unknown
 from polyzero.lowering.obstacles import NotCompiled, Obstacle, obstacles_in
-from polyzero.lowering.operations import Operation, primitive
+from polyzero.lowering.operations import Operation, primitive, selector
 from polyzero.lowering.pipeline import WholeProgram, flags
 from polyzero.lowering.statements import Lowering
-from polyzero.lowering.surroundings import Attributes, Surroundings
+from polyzero.lowering.surroundings import Attributes, Surroundings, stand_in
 
 
 class Program:
@@ -43,9 +45,16 @@ class Program:
             )
         return self._functions[key]
 
+    def operation(self, function: Any) -> Operation:
+        """For a function as a value, which may be a class, or one of Python's or of numba's. Raises Unsupported."""
+        if isinstance(function, FunctionType) and not is_library(function.__module__):
+            return self.function(function)
+        found = stand_in(function, self.function)[0]
+        return found if isinstance(found, Operation) else _numbas(found)
+
     def compile(self, function: FunctionType) -> Any:
         """numba's result for a function from six integers to an integer. Raises NotCompiled."""
-        root, Operation.of_function = self.function(function), self.function
+        root, Operation.of_function = self.function(function), self.operation
         try:
             with lenient():
                 _infer(root)
@@ -58,6 +67,11 @@ class Program:
 
 _LIBRARY = Program({})
 _ARGUMENTS = (types.int64,) * 6
+
+
+@cache
+def _numbas(function: Any) -> Operation:
+    return selector(lambda *kinds: function)
 
 
 def _infer(root: Function) -> None:

@@ -2,8 +2,7 @@
 
 import ast
 import itertools
-from collections.abc import Iterator
-from copy import deepcopy
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from polyzero.lowering.scopes import Comprehension, own_nodes
@@ -19,6 +18,8 @@ _CONSUMERS = {
     "generator": ("", "yield ITEM", ""),
 }
 _temporaries = itertools.count()
+#: Gives the value of a global name.
+Static = Callable[[ast.expr], Any]
 
 
 class Unsupported(Exception):
@@ -78,17 +79,17 @@ def as_definition(node: ast.Lambda) -> ast.FunctionDef:
     return function
 
 
-def as_branches(node: ast.Match) -> list[ast.stmt]:
+def as_branches(node: ast.Match, static: Static) -> list[ast.stmt]:
     """`match` as `if` and `elif`."""
     subject, branches = temporary(), list[ast.stmt]()
     for case in reversed(node.cases):
-        tests = [*_tests(case.pattern, load(subject)), *filter(None, [case.guard])]
+        tests = [*_tests(case.pattern, load(subject), static), *filter(None, [case.guard])]
         test = ast.BoolOp(ast.And(), tests) if len(tests) > 1 else tests[0] if tests else None
         branches = [ast.copy_location(ast.If(test, case.body, branches), case.pattern)] if test else case.body
     return [*statements(f"{subject} = SUBJECT", node, SUBJECT=node.subject), *branches]
 
 
-def _tests(pattern: ast.pattern, subject: ast.expr) -> Iterator[ast.expr]:
+def _tests(pattern: ast.pattern, subject: ast.expr, static: Static) -> Iterator[ast.expr]:
     match pattern:
         case ast.MatchValue(value):
             yield expression("SUBJECT == VALUE", pattern, SUBJECT=subject, VALUE=value)
@@ -96,7 +97,7 @@ def _tests(pattern: ast.pattern, subject: ast.expr) -> Iterator[ast.expr]:
             yield expression(f"SUBJECT is {value}", pattern, SUBJECT=subject)
         case ast.MatchOr(choices):
             yield ast.BoolOp(
-                ast.Or(), [ast.BoolOp(ast.And(), [_TRUE, _TRUE, *_tests(each, subject)]) for each in choices]
+                ast.Or(), [ast.BoolOp(ast.And(), [_TRUE, _TRUE, *_tests(each, subject, static)]) for each in choices]
             )
         case ast.MatchSequence(parts):
             star = next((place for place, part in enumerate(parts) if isinstance(part, ast.MatchStar)), len(parts))
@@ -105,17 +106,23 @@ def _tests(pattern: ast.pattern, subject: ast.expr) -> Iterator[ast.expr]:
             for place, part in enumerate(parts):
                 index = _index(place, star, len(parts))
                 item = f"[*SUBJECT][{index}]" if place == star else f"SUBJECT[{index}]"
-                yield from _tests(part, expression(item, part, SUBJECT=subject))
+                yield from _tests(part, expression(item, part, SUBJECT=subject), static)
+        case ast.MatchClass(owner, parts, names, named) if len(parts) <= len(_match_args(static(owner))):
+            yield expression("_isinstance_(SUBJECT, OWNER)", pattern, SUBJECT=subject, OWNER=owner)
+            for name, part in zip([*_match_args(static(owner))[: len(parts)], *names], [*parts, *named], strict=True):
+                yield from _tests(part, expression(f"SUBJECT.{name}", part, SUBJECT=subject), static)
         case ast.MatchStar(name):
-            yield from _tests(ast.copy_location(ast.MatchAs(None, name), pattern), subject)
+            yield from _tests(ast.copy_location(ast.MatchAs(None, name), pattern), subject, static)
         case ast.MatchAs(inner, name):
-            yield from _tests(inner, subject) if inner else ()
+            yield from _tests(inner, subject, static) if inner else ()
             if name:
                 yield expression(f"_first_(True, {name} := SUBJECT)", pattern, SUBJECT=subject)
         case _:
-            raise Unsupported(
-                "A `case` may have values, names, `|`, `_`, and tuples of those. Test for more with `if`."
-            )
+            raise Unsupported("A `case` may have values, names, tuples and your own classes. Test for more with `if`.")
+
+
+def _match_args(owner: Any) -> tuple[str, ...]:
+    return getattr(owner, "__match_args__", ())
 
 
 _TRUE = ast.Constant(True)
@@ -191,13 +198,3 @@ def _index(place: int, star: int, count: int) -> str:
     if place == star:
         return f"{place}:{place + 1 - count or ''}"
     return str(place if place < star else place - count)
-
-
-def as_choice(call: ast.Call, key: ast.expr, functions: list[ast.expr]) -> ast.expr:
-    """`TABLE[key](...)` as a test for each function. `key` gives its place among them."""
-    calls = [ast.Call(function, deepcopy(call.args), deepcopy(call.keywords)) for function in functions]
-    choice: ast.expr = calls.pop()
-    place = temporary()
-    while calls:
-        choice = ast.IfExp(expression(f"{place} == {len(calls) - 1}", call), calls.pop(), choice)
-    return expression(f"(({place} := KEY), CHOICE)[1]", call, KEY=key, CHOICE=choice)

@@ -307,6 +307,20 @@ class Text(Sequence):
     def isdigit(self: Any) -> bool:
         return len(self) > 0 and all(48 <= code <= 57 for code in as_list(self))
 
+    def isalpha(self: Any) -> bool:
+        return len(self) > 0 and all(97 <= code <= 122 for code in as_list(self.lower()))
+
+    def strip(self: Any, letters: Any = " \t\n\v\f\r") -> Any:
+        kept = [place for place in range(len(self)) if self[place] not in letters]
+        return self[kept[0] : kept[-1] + 1] if kept else ""
+
+    def replace(self: Any, old: Any, new: Any) -> Any:
+        return new.join(self.split(old))
+
+    def splitlines(self: Any) -> Any:
+        lines = self.split("\n")
+        return lines if lines[-1] else lines[:-1]
+
     def split(self: Any, separator: Any = None) -> Any:
         if separator is None:
             spaced = as_text([32 if 9 <= code <= 13 else code for code in as_list(self)])

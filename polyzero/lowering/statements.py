@@ -36,7 +36,7 @@ class Lowering(Expressions):
         return ast.For(store(item), self.iterable(node.iter), body, self.block(node.orelse))
 
     def visit_Match(self, node: ast.Match) -> list[ast.stmt]:
-        return self.block(rewrites.as_branches(node))
+        return self.block(rewrites.as_branches(node, self.static))
 
     def visit_Assign(self, node: ast.Assign) -> list[ast.stmt]:
         match node.targets, node.value:

@@ -32,7 +32,7 @@ _OURS = ("polyzero.lowering.", "polyzero.jit.", "polyzero.runtime.", "polyzero.k
 
 class Surroundings:
     def __init__(self, function: FunctionType, attributes: Attributes, lowered: Callable[[Any], Operation]) -> None:
-        self._function, self._attributes, self._lowered = function, attributes, lowered
+        self._function, self._attributes, self.lowered = function, attributes, lowered
         self.file = "" if function.__module__.startswith(_OURS) else function.__code__.co_filename
 
     def definition(self) -> ast.FunctionDef:
@@ -50,28 +50,12 @@ class Surroundings:
             return cells[name].cell_contents
         return self._function.__globals__.get(name, vars(builtins).get(name, MISSING))
 
-    def stand_in(self, value: Any) -> tuple[Any, bool]:
-        """What to put in a value's place, and whether that is to be called for it."""
-        value = replacement(value) or _undecorated(value)
-        if classes.is_own(value) and not isinstance(value, EnumMeta):
-            return self._lowered(objects.constructor(value)), False
-        is_named_tuple = isinstance(value, type) and issubclass(value, tuple) and hasattr(value, "_fields")
-        if isinstance(value, Operation | np.ndarray | np.dtype | np.uint64 | ModuleType | None) or is_named_tuple:
-            return value, False
-        if self.is_numbas(value):
-            return value, False
-        if isinstance(value, FunctionType) and not is_library(value.__module__):
-            return self._lowered(value), False
-        if callable(value) and not isinstance(value, EnumMeta):
-            name = getattr(value, "__name__", type(value).__name__)
-            raise Unsupported(f"`{name}` does not compile. Write it out as a loop.")
-        try:
-            kind = type_of(value)
-        except NoConstant as cause:
-            raise Unsupported(str(cause)) from None
-        if kind in (types.int64, types.float64, types.boolean):
-            return np.asarray(value.value if isinstance(value, Enum) else value).item(), False
-        return primitive(lambda: (kind, lambda context, builder, _: emit_constant(context, builder, kind, value))), True
+    def inherited(self, name: str) -> tuple[Any, str]:
+        """For `super().name(...)`: the method, and the name of the object."""
+        owner = self.lookup("__class__")
+        if not (isinstance(owner, type) and classes.has_one_line(owner)):
+            raise Unsupported("Call the base class's method by name, as in `Base.method(self)`.")
+        return getattr(super(owner, owner), name, None), self._function.__code__.co_varnames[0]
 
     def attribute(self, name: str) -> tuple[Operation, Any] | None:
         """For an attribute that numba may not know: what reads it from an object and a constant, and the constant."""
@@ -80,17 +64,42 @@ class Surroundings:
         dtype, value = self._attributes[name]
         return _attribute(name, numba.from_dtype(dtype).name), value
 
-    def is_numbas(self, function: Any) -> bool:
-        """Whether numba compiles a function as it is."""
-        if isinstance(function, FunctionType) and not is_library(function.__module__):
-            return function.__module__.startswith("polyzero.") and "known_to_numba" in vars(function)
-        if replacement(function) or not callable(function):
-            return False
-        try:
-            kind = cpu_target.typing_context.resolve_value_type(function)
-        except (ValueError, TypeError):
-            return False
-        return isinstance(kind, types.Function | types.NumberClass)
+
+def stand_in(value: Any, lowered: Callable[[Any], Operation]) -> tuple[Any, bool]:
+    """What to put in a value's place, and whether that is to be called for it."""
+    value = replacement(value) or _undecorated(value)
+    if classes.is_own(value) and not isinstance(value, EnumMeta):
+        return lowered(objects.constructor(value)), False
+    is_named_tuple = isinstance(value, type) and issubclass(value, tuple) and hasattr(value, "_fields")
+    if isinstance(value, Operation | np.ndarray | np.dtype | np.uint64 | ModuleType | None) or is_named_tuple:
+        return value, False
+    if is_numbas(value):
+        return value, False
+    if isinstance(value, FunctionType) and not is_library(value.__module__):
+        return lowered(value), False
+    if callable(value) and not isinstance(value, EnumMeta):
+        name = getattr(value, "__name__", type(value).__name__)
+        raise Unsupported(f"`{name}` does not compile. Write it out as a loop.")
+    try:
+        kind = type_of(value)
+    except NoConstant as cause:
+        raise Unsupported(str(cause)) from None
+    if kind in (types.int64, types.float64, types.boolean):
+        return np.asarray(value.value if isinstance(value, Enum) else value).item(), False
+    return primitive(lambda: (kind, lambda context, builder, _: emit_constant(context, builder, kind, value))), True
+
+
+def is_numbas(function: Any) -> bool:
+    """Whether numba compiles a function as it is."""
+    if isinstance(function, FunctionType) and not is_library(function.__module__):
+        return function.__module__.startswith("polyzero.") and "known_to_numba" in vars(function)
+    if replacement(function) or not callable(function):
+        return False
+    try:
+        kind = cpu_target.typing_context.resolve_value_type(function)
+    except (ValueError, TypeError):
+        return False
+    return isinstance(kind, types.Function | types.NumberClass)
 
 
 def _undecorated(value: Any) -> Any:

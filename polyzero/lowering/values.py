@@ -11,7 +11,7 @@ from numba import types
 from numba.core.cgutils import unpack_tuple
 
 from polyzero.errors import RulesError
-from polyzero.lowering import classes
+from polyzero.lowering import classes, eithers
 from polyzero.lowering.arena import WORD
 from polyzero.lowering.kinds import (
     CAPACITY,
@@ -19,6 +19,7 @@ from polyzero.lowering.kinds import (
     FROZEN,
     SETS,
     Container,
+    Either,
     Member,
     Object,
     class_of,
@@ -162,6 +163,10 @@ def equal(one: Any, other: Any) -> Any:
         return lambda one, other: other is None
     if any(isinstance(kind, types.Optional) for kind in (one, other)):
         return _equal_or_none
+    if isinstance(one, Either):
+        return eithers.for_each(one, "return {} == other", "other")
+    if isinstance(other, Either):
+        return lambda one, other: other == one
     if dict in (class_of(one), class_of(other)):
         raise refusal(MIXED_DICT)
     if _written(one, "__eq__") or _written(other, "__eq__"):
@@ -229,6 +234,10 @@ def identical(one: Any, other: Any) -> Any:
         return lambda one, other: _number_of(one) == _number_of(other)
     if any(isinstance(kind, types.Optional) for kind in (one, other)):
         return _identical_or_none
+    if isinstance(one, Either):
+        return eithers.for_each(one, "return {} is other", "other")
+    if isinstance(other, Either):
+        return lambda one, other: other is one
     return equal if all(isinstance(k, Member | types.Integer) for k in (one, other)) else operator.is_
 
 
@@ -281,6 +290,8 @@ def hash_of(value: Any) -> Any:
         return lambda value: 0 if value is None else hash_of(present(value))
     if value == types.none:
         return lambda value: 0
+    if isinstance(value, Either):
+        return eithers.for_each(value, "return _hash_of({})", _hash_of=hash_of)
     if method := _written(value, "__hash__"):
         return method
     if isinstance(value, Member):

@@ -9,7 +9,7 @@ import numpy as np
 
 from polyzero.files import cache_folder, write_atomically
 from polyzero.jit import native_address
-from polyzero.jit.fingerprint import fingerprint
+from polyzero.jit.fingerprint import fingerprint, reachable
 from polyzero.lowering import Compiler, NotCompiled, Obstacle
 from polyzero.runtime import driver
 from polyzero.runtime.own_code import instructions, own_functions
@@ -30,6 +30,7 @@ class Compilation:
         if self._game.is_built_in:  # these are written for numba
             return native_address(as_it_is, driver.ARGUMENTS)
         lowered = driver.adapter(name, driver.with_a_list(hook), *self._dtypes) if name == "legal" else as_it_is
+        _hide_abstract_methods(hook)
         outcome = _Outcome(hook, as_it_is, self._compiler.key(as_it_is))
         if not outcome.obstacles:
             try:
@@ -76,6 +77,13 @@ def _not_in_record(rules: SimpleNamespace, record: np.dtype) -> dict[str, tuple[
         names = [name for name in dir(rules.board) if name[0] != "_" and name not in (record["board"].names or ())]
         found = {name: (record["board"], getattr(rules.board, name)) for name in names}
     return found | {name: (record, value) for name, value in vars(rules).items() if name not in (record.names or ())}
+
+
+def _hide_abstract_methods(hook: Any) -> None:
+    """From `jit.introduce_helpers`. numba copies the mark to a class of its own, and then compiles nothing at all."""
+    for function in reachable(hook):
+        if getattr(function, "__isabstractmethod__", False):
+            vars(function)["introduced"] = True
 
 
 def _recurses(hook: Any) -> bool:

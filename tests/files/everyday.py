@@ -20,6 +20,7 @@ class Options(NamedTuple):
 
 def setup(options):
     state = {"crates": kit.per_cell(9), "dice": kit.number(6, shape=[2]), "spare": kit.number(6, shape=[2])}
+    state["pushed"] = kit.per_cell(1, dtype=bool)
     moves, seats = kit.Moves(per_cell=1, other=1), ["N", "E", "S", "W"]
     return kit.Spec(players=4, board=kit.square_board(3), moves=moves, state=state, seats=seats, features=[])
 
@@ -49,7 +50,7 @@ def play(rules, state, move, rng):
             state.crates[road(rules)[0]] = rng.choice(3) + 1
         case cell:
             state.crates[cell + 1] += state.crates[cell]
-            state.crates[cell] = 0
+            state.crates[cell], state.pushed[cell] = 0, not state.pushed[cell]
     if state.crates[road(rules)[-1]] > 8:
         return kit.win(state, TEAMS[state.player % 2])
     return kit.end_turn(state)

@@ -2,6 +2,7 @@
 
 # ruff: noqa: B905, C416, C417, E731, RUF005, SIM, UP028
 
+import bisect
 import copy
 import functools
 import heapq
@@ -192,6 +193,7 @@ def strings(xs, ys, k):
     for place, letter in enumerate("x.O"):
         yield place + ord(letter) * letter.isupper()
     yield from [int(word[1:]) for word in f"a{k} b{-k}".split()]
+    yield from [len(line) * line.isalpha() for line in f" {name}\nb{k} ".strip().replace("3", "xy").splitlines()]
 
 
 @case
@@ -287,6 +289,7 @@ def libraries(xs, ys, k):
         queue.extend(y for y in ys[:3] if x < y < 2 * x)
     yield sum(a * b for a, b in itertools.combinations(xs, 2)) + math.prod(ys[:3])
     yield sum(a - 2 * b for a, b in itertools.product(xs, range(k)))
+    yield math.comb(len(xs), k) + 1000 * math.isqrt(sum(ys)) + k.bit_length() + range(3, 30, 2)[-k]
     yield from itertools.islice(itertools.cycle(ys), k, 2 * k)
     array = np.zeros(60, np.int8)
     array[xs] = 100
@@ -375,6 +378,7 @@ def heaps_and_copies(xs, ys, k):
     queue = deque(xs)
     queue.rotate(k - 5)
     yield from queue
+    yield bisect.bisect(sorted(ys), k) + 100 * bisect.bisect_left(sorted(ys), k)
 
 
 @case
@@ -402,16 +406,20 @@ def gaps(xs):
         yield x if x % 3 else None
 
 
-EFFECTS = {"double": doubled, "negate": operator.neg}
+EFFECTS = {"double": doubled, "negate": operator.neg, "none": None, "add": lambda n, more=4: n + more}
 CARD = {"cost": 3, "name": "smith", "gives": [1, 2]}
 
 
 @case
 def calls(xs, ys, k):
-    yield EFFECTS["double" if k % 2 else "negate"](k)
+    if effect := EFFECTS[("double", "negate", "none", "add")[k % 4]]:
+        yield effect(k)
+    (xs.append if k % 3 else ys.remove)(k)
     yield between(*sorted([k, 5]), len(xs)) + 2 * functools.partial(between, 2, 6)(k)
     yield max(*[*xs, 1, 2])
     yield from [sum(column) for column in zip(*[xs, ys, xs])]
+    numbers, halves = zip(*[(y, [y // 2]) for y in ys + [k]])
+    yield sum(numbers) + halves[-1][0]
     yield from [-1 if x is None else x for x in gaps(xs)]
     yield CARD["cost"] + len(CARD["name"]) + CARD["gives"][k % 2]
     match ys:
@@ -419,3 +427,69 @@ def calls(xs, ys, k):
             yield first - last + 100 * len(middle)
     small = np.full(2, k, np.uint8)
     yield int(small[0]) - 20 + 3**k + int(64 * 2**-k)
+
+
+class Animal:
+    legs = 4
+
+    def __init__(self, weight):
+        self.weight = weight
+
+    def meals(self, count):
+        yield from range(count % 3)
+
+
+class Bird(Animal):
+    legs = 2
+
+    def __init__(self, weight, eggs):
+        super().__init__(weight + 1)
+        self.eggs = eggs
+
+    def meals(self, count):
+        yield self.eggs
+        yield from super().meals(count)
+
+
+@dataclass(frozen=True)
+class Take:
+    cards: tuple
+
+
+class Bid(NamedTuple):
+    amount: int
+
+
+ZOO = [Bird(1, 7), Animal(30), Animal(2)]
+ACTIONS = [Take((1, 2)), Bid(4), Take((3,)), Bid(0)]
+
+
+@case
+def several_classes(xs, ys, k):
+    animals = [Bird(x, k) if x % 2 else Animal(x) for x in xs]
+    for animal in animals:
+        animal.weight += k
+    for animal in animals + ZOO:
+        yield animal.weight + 100 * animal.legs + (animal.eggs if isinstance(animal, Bird) else 0)
+        yield from animal.meals(k)
+        yield animal is ZOO[k % 3]
+    for action in [ACTIONS[y % 4] for y in ys]:
+        match action:
+            case Take((first, _)):
+                yield first
+            case Bid(amount=amount) if amount < k:
+                yield 10 + amount
+        yield action == Bid(k)
+
+
+@case
+def grids(xs, ys, k):
+    grid = np.array((xs + ys + [k] * 12)[:12]).reshape(3, 4)
+    yield from (grid > 5).all(axis=k % 2)
+    yield from np.max(grid, axis=k % 3 - 1)
+    yield from np.roll(grid, k - 4, axis=len(xs) % 2).flatten()
+    yield from np.pad(grid.repeat(2, axis=1), 1, constant_values=-1)[k % 5]
+    at = tuple(n % 3 for n in (k, len(xs)))
+    grid[at] += 1
+    yield from np.concatenate([grid[:, 0], grid[1]]) + grid[at] + (grid > 3).astype(int).sum()
+    yield grid.trace() + 1000 * np.flip(grid, axis=0).diagonal(1)[0]

@@ -79,6 +79,26 @@ def mixed(n):
     assert "`if`" in found[5] and "`median`" in found[6] and "one type" in found[10] and "one type" in found[11]
 
 
+def test_a_chain_of_objects_is_an_obstacle_and_no_endless_compile(game_with):
+    top = "from dataclasses import dataclass\n@dataclass\nclass Node:\n    parent: object"
+    game = game_with("node = None\n    for _ in range(move): node = Node(node)", top)
+    assert Position.start(game).play(0).finished and "chain of others" in game.obstacles[0].remedy
+
+
+def test_rules_may_copy_the_state_and_have_abstract_classes(game_with):
+    top = """import abc, copy
+class Rule(abc.ABC):
+    @abc.abstractmethod
+    def apply(self, state): ...
+class Count(Rule):
+    def apply(self, state):
+        state.n += 1
+        state.returns[0] = 1"""
+    game = game_with("after = copy.deepcopy(state); Count().apply(after); state.n = after.n + 2 * state.n", top)
+    verdict = examine(game, CheckBudget(games=16))
+    assert (verdict.breach, verdict.uncompiled, Position.start(game).play(0).fields.n) == (None, [], 1)
+
+
 @pytest.mark.parametrize(
     "play",
     ["state.n = (1 << (70 + move)) % 1001", "small = np.full(1, 100, np.int8); state.n = small[0] + small[move]"],
