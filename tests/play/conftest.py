@@ -16,6 +16,7 @@ from polyzero.play.web import deals
 from polyzero.runtime import views
 from polyzero.runtime.identity import GameId
 
+HIDDEN = 8
 OWN_GAME = '''
 """Take <b>cells</b>. Whoever takes the last one wins."""
 from polyzero import kit
@@ -78,14 +79,16 @@ def first_move():
 
 @pytest.fixture
 def write_bot():
-    """Writes a bot whose network is one random layer, which takes no torch."""
+    """Writes a bot whose network is two narrow random layers, which takes no torch."""
 
     def write(game, path, seed=0):
         rng, sizes = np.random.default_rng(seed), {"logits": game.actions, "values": game.players}
         size = game.observation_size
-        weights = {name: rng.normal(0, size**-0.5, (size, count)).astype(np.float32) for name, count in sizes.items()}
+        shapes = {"hidden": (size, HIDDEN)} | {name: (HIDDEN, count) for name, count in sizes.items()}
+        weights = {name: rng.normal(0, shape[0] ** -0.5, shape).astype(np.float32) for name, shape in shapes.items()}
         graph = helper.make_graph(
-            [helper.make_node("MatMul", ["observation", f"to_{name}"], [f"raw_{name}"]) for name in sizes]
+            [helper.make_node("MatMul", ["observation", "to_hidden"], ["hidden"])]
+            + [helper.make_node("MatMul", ["hidden", f"to_{name}"], [f"raw_{name}"]) for name in sizes]
             + [helper.make_node("Tanh", [f"raw_{name}"], [name]) for name in sizes],
             "bot",
             [helper.make_tensor_value_info("observation", TensorProto.FLOAT, ["batch", size])],

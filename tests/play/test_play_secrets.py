@@ -62,7 +62,8 @@ def test_no_byte_depends_on_the_bots_card(monkeypatch):
         assert page.play("fold")["outcome"].startswith("Player 2 wins")
         return page.sent
 
-    cards = {tuple(Position.start(load_game("leduc"), seed).fields.card): seed for seed in range(200)}
+    leduc = load_game("leduc")
+    cards = {tuple(Position.start(leduc, seed).fields.card): seed for seed in range(200)}
     assert heard(cards[2, 0]) == heard(cards[2, 5]) != heard(cards[4, 5])
 
 
