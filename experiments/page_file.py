@@ -26,12 +26,14 @@ from polyzero.cli.output import print_table
 from polyzero.play.web.lobby import stated_options
 from polyzero.runtime.catalog import game_names
 from polyzero.runtime.game import Game
+from polyzero.runtime.records import Record
 from polyzero.settings import setting
 from polyzero.standalone import trial
 from polyzero.standalone.probe import Probe
 
 Caller = Callable[..., Any]
 _FILES = [*Path(__file__).parents[1].glob("examples/*.py"), *Path(str(files("polyzero.starters"))).glob("[a-z]*.py")]
+_ARGUMENTS = ["--disable-background-networking", "--disable-gpu"]
 _SEARCH_SECONDS = 0.15  # of Python, for each timed search
 
 
@@ -70,6 +72,20 @@ def agreeing_games(game: Game, sides: list[Caller], played: int) -> tuple[int, i
         ours, theirs = (call("follow", *question.given) for call in sides)
         same, moves = same + (ours == theirs), moves + len(positions) - 1
     return same, moves
+
+
+def agreeing_frames(game: Game, sides: list[Caller], played: int) -> tuple[int, int]:
+    """How many of the page's answers, with their pictures and words, are the same on both sides, and of how many."""
+    found = []
+    for seed in range(1000, 1000 + played):
+        positions = trial.random_game(game, seed)
+        names = list(Record.of(positions[-1], game.seats).moves)
+        for ply in trial.some_plies(positions)[1:]:
+            table = {"game": game.name, "options": stated_options(game), "seed": str(seed), "moves": names[:ply]}
+            ours, theirs = (call("answer", "frame", {**table, "viewer": positions[ply].to_move}) for call in sides)
+            found.append(trial.difference(ours, theirs))
+    print(*filter(None, found), sep="\n", end="", file=sys.stderr)
+    return found.count(None), len(found)
 
 
 def output_gap(game: Game, sides: list[Caller], played: int) -> float:
@@ -127,21 +143,23 @@ def measure(browser: Browser, name: str, keys: Keys) -> list[str]:
     with browser.new_page() as page:
         start, sides = open_to_first_move(page, path, game), [native(game, bot), caller(page)]
         same, moves = agreeing_games(game, sides, keys.played)
-        gap = f"{output_gap(game, sides, keys.played // 10 + 1):.0e}" if bot.bot or shipped_bot(game) else ""
+        frames = "{} of {}".format(*agreeing_frames(game, sides, keys.played // 20 + 1))
+        gap = f"{output_gap(game, sides, keys.played // 20 + 1):.0e}" if bot.bot or shipped_bot(game) else ""
         ours, theirs = (0, 0) if game.has_secrets else speed(game, sides)
     net, rates = file.net.kind if file.net else file.bot, f"{theirs:,.0f} ({theirs / ours:.2f})" if ours else ""
-    return [Path(name).name, net, f"{file.bytes / 1e6:.2f}", f"{start:.2f}", rates, f"{same} ({moves:,} moves)", gap]
+    agreement = [f"{same} ({moves:,} moves)", frames, gap]
+    return [Path(name).name, net, f"{file.bytes / 1e6:.2f}", f"{start:.2f}", rates, *agreement]
 
 
 def main(keys: Keys) -> None:
     rows = []
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_ARGUMENTS)
         for name in keys.games or [*game_names(), *map(str, sorted(_FILES))]:
             rows.append(measure(browser, name, keys))
             print(*rows[-1], sep=" | ", file=sys.stderr)
-    columns = ["game", "bot", "MB", "first move, s", "simulations a second (of native)", "games that agree", "outputs"]
-    print_table(columns, rows)
+    columns = ["game", "bot", "MB", "first move, s", "simulations a second (of native)"]
+    print_table([*columns, "games that agree", "frames that agree", "outputs"], rows)
 
 
 if __name__ == "__main__":

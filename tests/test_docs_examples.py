@@ -43,7 +43,7 @@ def test_the_tutorial_works_from_top_to_bottom(cli, tmp_path, monkeypatch):
             _, command, *arguments = shlex.split(code, comments=True)
             outcomes[command] = outcome = cli(command, *arguments, *SHORTER.get(command, []))
             assert outcome.code == (2 if "exits with 2" in code else 0), outcome.err
-    assert list(outcomes) == ["new", "check", "analyze", "train", "report", "play", "solve"]
+    assert list(outcomes) == ["new", "check", "analyze", "train", "report", "play", "export", "solve"]
     assert "Value: draw" in outcomes["solve"].out and solve("my_game.py", options={"size": 4, "truce": 9}).value == 1
     assert "<h2>Events</h2>" in (tmp_path / "report.html").read_text()
     before = Position.start(load_game("my_game.py")).after("a1 b1")

@@ -49,7 +49,7 @@ def export(
 
     Returns:
         `to`, its size in `bytes`, and the bot's `game` and `net`. For a dataset, its `games` and `samples`. For a page,
-        also the `rounding` of the net's outputs, and the game's functions that were `left_behind`.
+        also the `bot`, and the game's functions that were `left_behind`.
 
     Example:
         >>> polyzero.export("runs/bug", to="bug.onnx")

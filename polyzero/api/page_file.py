@@ -29,7 +29,6 @@ def write_page_file(wanted: PlayerSpec | None, game: Game, path: Path) -> dict[s
         "game": GameId.of(game).to_json(),
         "bot": wanted.name if wanted else spec.name,
         "net": info and {"kind": info.kind, "blocks": info.blocks, "width": info.width},
-        "rounding": packed.rounding,
         "left_behind": [obstacle.to_json() for obstacle in packed.left_behind],
     }
 

@@ -24,7 +24,7 @@ from polyzero.standalone.pointers import widened
 _TRIPLE = "wasm32-unknown-unknown"
 _FEATURES = "+bulk-memory,+simd128,+nontrapping-fptoint,+sign-ext"
 _INSTRUCTIONS = ("sqrt", "floor", "ceil", "trunc", "fabs", "rint")  # C's functions that WebAssembly has built in
-# What numba calls only to raise an exception that holds a value. Any error stops the call as well.
+# What numba calls only to print, or to raise an exception that holds a value. Any error stops the call as well.
 _FOR_EXCEPTIONS = re.compile(r"_?Py|NRT_(Allocate|Free)|numba_(unpickle|do_raise|runtime_build_excinfo|gil_)")
 _FOLDER = re.compile(rb"(?<=\x8c.)/[^\0\x94]*/(?=[^/\0\x94]*\.py\x94)", re.DOTALL)  # in a pickled exception
 

@@ -5,13 +5,14 @@ import logging
 from typing import Any, NamedTuple
 
 from polyzero.bots.specs import PlayerSpec
-from polyzero.errors import UserError, clip
+from polyzero.errors import UserError
 from polyzero.progress import Progress
 from polyzero.runtime.game import Game
-from polyzero.runtime.own_code import Line, instructions, own_functions
+from polyzero.runtime.own_code import Line, own_functions
 from polyzero.runtime.position import Position
 from polyzero.standalone import hooks, trial
 from polyzero.standalone.bots import portable
+from polyzero.standalone.coverage import own_lines
 from polyzero.standalone.machine_code import MachineCode
 from polyzero.standalone.probe import METHODS, Probe
 from polyzero.standalone.program import Bundle, Program
@@ -36,7 +37,6 @@ class Obstacle(NamedTuple):
 
 class Packed(NamedTuple):
     bundle: Bundle
-    rounding: float  # the most by which a prior or a value was seen to differ from the bot file's
     left_behind: list[Obstacle]
 
 
@@ -54,7 +54,7 @@ def pack(game: Game, bot: PlayerSpec) -> Packed:
     with Progress("Exporting") as progress:
         games = [trial.random_game(game, seed) for seed in range(_GAMES)]
         progress.update(note="the bot")
-        bot, rounding = portable(bot, game, [each[ply] for each in games for ply in trial.some_plies(each)])
+        bot = portable(bot, game, [each[ply] for each in games for ply in trial.some_plies(each)])
         game, obstacles = hooks.for_the_page(game), list[Obstacle]()
         while isinstance(outcome := _attempt(game, bot, games, progress), Obstacle):
             other = hooks.without(game, outcome.hook)
@@ -62,7 +62,7 @@ def pack(game: Game, bot: PlayerSpec) -> Packed:
                 raise UserError(f"{outcome} A saved game needs the names of its moves, so nothing was written.")
             log.warning("%s The file %s.", outcome, _consequence(outcome.hook))
             game, obstacles = other, [*obstacles, outcome]
-    return Packed(outcome, rounding, obstacles)
+    return Packed(outcome, obstacles)
 
 
 def _consequence(hook: str) -> str:
@@ -73,7 +73,8 @@ def _consequence(hook: str) -> str:
 
 def _attempt(game: Game, bot: PlayerSpec, games: list[list[Position]], progress: Progress) -> Bundle | Obstacle:
     """Python answers first, which also compiles all that has to be linked."""
-    native, questions = Probe(game, bot), list(trial.questions(games, game, has_net=bool(bot.bot)))
+    native = Probe(game, bot)
+    questions = list(trial.questions(games, game, native, has_net=bool(bot.bot)))
     expected = [json.loads(json.dumps(getattr(native, each.method)(*each.given))) for each in questions]
     progress.update(note="the rules and the search")
     probe, machine = Probe(game, bot), MachineCode(tuple(vars(game).values()))
@@ -85,12 +86,12 @@ def _attempt(game: Game, bot: PlayerSpec, games: list[list[Position]], progress:
             return Obstacle(hook, gaps[0][0], f"{gaps[0][1]} does not run in a browser")
     if lacking := sorted(set((module := machine.link()).imports) - library().imports):
         raise UserError(
-            f"{game.path or game.name}: the rules cannot travel, since numba compiled them with parts of its own "
-            f"library ({clip(', '.join(lacking))}). Write them with plain lists, dicts, sets and arrays."
+            f"{game.path or game.name}: the rules cannot travel, since they call on a part of numba's own library, "
+            f"{', '.join(lacking[:3])}. Write that step with loops, lists and arithmetic."
         )
     with V8(bundle := program.bundle(root, module)) as v8:
         for question, answer in zip(questions, expected, strict=True):
-            progress.update(note="trying it out")
+            progress.update(note="and trying it out")
             try:
                 found = v8(question.method, *question.given)
             except Failure as failure:
@@ -103,11 +104,10 @@ def _attempt(game: Game, bot: PlayerSpec, games: list[list[Position]], progress:
 def _blame(game: Game, question: trial.Question, fault: str, trace: list[Line]) -> Obstacle:
     """The last line of the game's own that an error passed, or else the first line of the function."""
     for hook in [question.hook] if question.hook else filter(game.hook, hooks.SHOWING):
-        codes = [each.__code__ for each in own_functions(getattr(game.module, hook))]
-        own = {line for code in codes for _, line in instructions(code)}
+        own = own_lines(function := getattr(game.module, hook))
         if passed := [line for line in trace if line in own]:
             return Obstacle(hook, passed[0], fault)
-        if question.hook and codes:
+        if question.hook and (codes := [each.__code__ for each in own_functions(function)]):
             return Obstacle(hook, Line(codes[0].co_filename, codes[0].co_firstlineno), fault)
     where = f" ({trace[0].file}, line {trace[0].number})" if trace else ""
     raise UserError(f"{game.path or game.name} does not play in a browser as it does here. {fault}{where}.")

@@ -13,9 +13,12 @@ from polyzero.runtime.game import Game
 from polyzero.runtime.position import Position
 from polyzero.runtime.records import Record
 from polyzero.runtime.secrets import SPECTATOR
+from polyzero.standalone.coverage import Coverage
 from polyzero.standalone.hooks import SHOWING
+from polyzero.standalone.probe import Probe
 
-_PLIES = 6
+_PLIES = 4  # of each game, at which V8 is asked in any case
+_SCOUTED_PLIES = 40  # at which Python looks for lines that have not yet run
 _NUMBER = re.compile(r"(-?[0-9]*\.?[0-9]+(?:e[-+][0-9]+)?)")
 _SLACK = 2e-3  # drawings round to three places, and the last bit of a sine may tip that
 
@@ -37,7 +40,7 @@ def random_game(game: Game, seed: int, most_moves: int = 1000) -> list[Position]
 
 def some_plies(positions: list[Position], count: int = _PLIES) -> list[int]:
     """The first, the last, and some between."""
-    between = random.Random(positions[0].seed).choices(range(len(positions)), k=count - 2)
+    between = random.Random(positions[0].seed).sample(range(len(positions)), min(count - 2, len(positions)))
     return sorted({0, *between, len(positions) - 1})
 
 
@@ -45,11 +48,16 @@ def following(positions: list[Position]) -> Question:
     return Question("follow", [positions[0].seed, list(positions[-1].moves)])
 
 
-def questions(games: list[list[Position]], game: Game, *, has_net: bool) -> Iterator[Question]:
+def questions(games: list[list[Position]], game: Game, native: Probe, *, has_net: bool) -> Iterator[Question]:
     """The parts come before the page's whole answers, so that the first to fail is the cause."""
+    coverages = {hook: Coverage(getattr(game.module, hook)) for hook in filter(game.hook, SHOWING)}
     for positions in games:
-        yield following(positions)
-        yield from (Question("shown", [hook, some_plies(positions)], hook) for hook in filter(game.hook, SHOWING))
+        yield (question := following(positions))
+        native.follow(*question.given)
+        for hook, coverage in coverages.items():
+            scouted = some_plies(positions, _SCOUTED_PLIES)
+            telling = [ply for ply in scouted if coverage.grows(native.shown, hook, [ply])]
+            yield Question("shown", [hook, sorted({*some_plies(positions), *telling})], hook)
     positions = games[-1]
     record = Record.of(positions[-1], game.seats)
     yield Question("answer", ["catalog", {}])
@@ -57,7 +65,7 @@ def questions(games: list[list[Position]], game: Game, *, has_net: bool) -> Iter
     chosen = {"game": game.name, "options": stated_options(game)}
     yield Question("answer", ["setup", chosen])
     yield Question("answer", ["deal", {**chosen, "people": [0]}], compared=False)
-    for ply in some_plies(positions, 4):
+    for ply in some_plies(positions):
         table = {**chosen, "seed": str(record.seed), "moves": [*record.moves[:ply]], "viewer": positions[ply].to_move}
         yield Question("answer", ["frame", table])
         if game.has_secrets:

@@ -114,3 +114,10 @@ def test_commands_print_the_json_fields_that_scripts_rely_on(cli):
     table = answer("arena", "players=[random,random]", "games=2", "workers=0")
     assert {*table} >= {"players", "games", "distinct_games", "timeouts", "forfeits"}
     assert {*table["players"][0]} >= {"name", "games", "mean_return", "low", "high", "elo", "elo_low", "elo_high"}
+
+
+def test_a_stored_game_and_bot_become_a_page_with_the_json_fields_that_scripts_rely_on(cli, tmp_path):
+    bot, game, page = PINNED.with_name("race.onnx"), PINNED.with_name("race.py"), tmp_path / "race.html"
+    answer = cli("export", f"bot={bot}", f"game={game}", f"to={page}", "format=json").json
+    assert answer.items() >= {"to": str(page), "bytes": page.stat().st_size, "bot": str(bot), "left_behind": []}.items()
+    assert (answer["game"]["name"], answer["net"]["kind"]) == ("race", "dense")

@@ -4,19 +4,15 @@ import base64
 import re
 import sys
 import zlib
-from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pytest
 from page_file import agreeing_games, caller, native, output_gap
 from playwright.sync_api import expect
 
 import polyzero
-from polyzero.bots.locate import shipped_bot
 from polyzero.bots.specs import PlayerSpec
-from polyzero.standalone import bots, trial, v8
-from polyzero.standalone.layers import Layers
+from polyzero.standalone import v8
 
 STORED = Path(__file__).parents[1] / "formats" / "v1"
 MARKUP = "</script></title><img src=x onerror=alert(1)>"
@@ -30,6 +26,13 @@ def draw(rules, state, scene):
         if state.board[cell] != kit.EMPTY:
             scene.text(*rules.board.centres[cell], {MARKUP!r})
             MORE
+"""
+WITH_NUMPY = """
+import numpy as np
+
+def stuck(rules, state):
+    print("full")
+    kit.win(state, np.unique(state.board[1:].reshape(2, 3)[1])[0])
 """
 
 
@@ -111,7 +114,7 @@ def test_a_friend_plays_the_bot_with_a_hint_and_undo_and_the_saved_game_is_analy
 def test_a_pattern_net_gives_its_outputs_and_its_search_the_same_visits(tic_tac_toe, opened):
     game = polyzero.load_game("tic_tac_toe")
     sides = [native(game, PlayerSpec.parse("bot", "shipped")), caller(opened(tic_tac_toe))]
-    assert output_gap(game, sides, 3) < 1e-3 and tic_tac_toe.rounding < 1e-3
+    assert output_gap(game, sides, 3) < 1e-5
     ours, theirs = ([visits for _, visits, _ in call("opinion", 1, 40)[1]] for call in sides)
     assert ours == theirs and sum(ours) == 40
 
@@ -125,27 +128,6 @@ def test_a_users_game_of_chance_and_its_bot_from_the_first_release_agree_with_py
     parts = re.findall(r'id="packed-\w+">([^<]*)', Path(file.to).read_text())
     content = b"".join(zlib.decompress(base64.b64decode(part)) for part in parts)
     assert b"race.py" in content and str(STORED.parents[2]).encode() not in content
-
-
-def test_a_convolutional_net_in_compiled_code_gives_the_bot_files_outputs():
-    game = polyzero.load_game("connect_four")
-    bot = shipped_bot(game)
-    observations = np.random.default_rng(0).integers(2, size=(5, game.observation_size)).astype(np.float32)
-    assert bot.info.kind == "conv"
-    for ours, theirs in zip(
-        Layers(bot.info.shape(game), bot.weights())(observations), bot.evaluate(observations), strict=True
-    ):
-        np.testing.assert_allclose(ours, theirs, atol=1e-3, rtol=1e-4)
-
-
-def test_tables_are_rounded_as_little_as_the_size_allows_and_never_past_the_tolerance(monkeypatch):
-    game = polyzero.load_game("tic_tac_toe")
-    spec, positions = replace(PlayerSpec.parse("bot", "shipped"), bot=shipped_bot(game)), trial.random_game(game, 0)
-    finest = bots.portable(spec, game, positions)[1]
-    monkeypatch.setattr(bots, "_BUDGETS", (300_000,))
-    assert finest < bots.portable(spec, game, positions)[1] <= bots.TOLERANCE
-    monkeypatch.setattr(bots, "TOLERANCE", 0.0)
-    assert bots.portable(spec, game, positions) == (spec, 0.0)
 
 
 def test_secrets_are_never_shown_to_the_other_person_or_by_the_bot(export, opened):
@@ -164,8 +146,8 @@ def test_secrets_are_never_shown_to_the_other_person_or_by_the_bot(export, opene
     assert len(cards()) == 1
 
 
-def test_a_users_own_picture_travels_and_its_text_stays_text(export, opened, with_code):
-    file = export(game=with_code(DRAWING.replace("MORE", "")))
+def test_a_users_own_picture_and_rules_with_numpy_travel_and_their_text_stays_text(export, opened, with_code):
+    file = export(game=with_code(WITH_NUMPY + DRAWING.replace("MORE", "")))
     assert (file.left_behind, file.bot, file.net) == ([], "mcts", None)
     page = opened(file)
     page.click('[data-target="b2"]')
@@ -179,7 +161,7 @@ def test_a_users_own_picture_travels_and_its_text_stays_text(export, opened, wit
     ("more", "line", "reason"),
     [
         ("__import__('re').escape('a')", "__import__", "__import__ does not run"),
-        ("scene.note('sum', state.board.sum(dtype=int))", "dtype=int", "The keyword dtype="),
+        ("if (state.ply, cell) == (1, 6): state.board.sum(dtype=int)", "dtype=int", "The keyword dtype="),  # rare
         ("scene.note('luck', np.random.default_rng(0).random() * 1e6)", "def draw", "A browser gives"),
     ],
 )

@@ -162,3 +162,4 @@ def arrays(xs, ys, k):
     yield [each.tolist() for each in np.unique(xs, return_index=True, return_inverse=True, return_counts=True)]
     yield np.searchsorted(np.sort(xs), ys).tolist(), GRID.take([k % 4, 0], axis=1).tolist()
     yield [(RECORD.fields[name][1], RECORD[name].itemsize, RECORD[name].shape) for name in RECORD.names]
+    yield f"{board[0]} {np.array(xs[:9], int)}"

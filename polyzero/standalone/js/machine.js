@@ -4,6 +4,28 @@ const PAGE = 2 ** 16;
 const [STACK_BYTES, ARENA_BYTES, LINE] = [2 ** 23, 2 ** 26, 64];
 const aligned = (size) => Math.ceil(Math.max(size, 1) / LINE) * LINE;
 
+/** A block that is preceded by its size. */
+function malloc(size) {
+  const start = machine.allocate(LINE + Number(size));
+  machine.write(start, [LINE + Number(size)]);
+  return start + LINE;
+}
+
+const free = (block) => block && machine.free(block - LINE, ...machine.read(block - LINE, 1));
+
+/** numba's block of counted memory: its references, its destructor, an unused word, its data and its size. */
+function newMemInfo(size, destructor = 0) {
+  const info = malloc(LINE);
+  machine.write(info, [1, destructor, 0, malloc(size), size]);
+  return info;
+}
+
+function renewData(info, size) {
+  const data = malloc(size);
+  machine.write(info + 24, [data, size]);
+  return data;
+}
+
 /** What compiled code may call of C's and numba's libraries. */
 const IMPORTS = {
   __multi3(out, aLow, aHigh, bLow, bHigh) {
@@ -11,12 +33,30 @@ const IMPORTS = {
     const whole = joined(aLow, aHigh) * joined(bLow, bHigh);
     machine.write(out, [whole, whole >> 64n]);
   },
-  NRT_MemInfo_alloc_aligned(size) {
-    const address = machine.allocate(LINE + Number(size));
-    machine.write(address, [1, 0, 0, address + LINE, size]); // numba's MemInfo, with one reference
-    return address;
+  __powidf2: Math.pow,
+  NRT_MemInfo_alloc_aligned: (size) => newMemInfo(size),
+  NRT_MemInfo_new_varsize_dtor: newMemInfo,
+  NRT_MemInfo_varsize_alloc: renewData,
+  NRT_MemInfo_varsize_realloc(info, size) {
+    const [[old, oldSize], data] = [machine.read(info + 24, 2), renewData(info, size)];
+    new Uint8Array(machine.memory.buffer).copyWithin(data, old, old + Math.min(oldSize, Number(size)));
+    free(old);
+    return data;
   },
-  NRT_MemInfo_call_dtor: (address) => machine.free(address, LINE + machine.view.getUint32(address + 32, true)),
+  NRT_MemInfo_varsize_free(info, data) {
+    free(data);
+    if (data === machine.read(info + 24, 1)[0]) machine.write(info + 24, [0]);
+  },
+  NRT_MemInfo_call_dtor(info) {
+    const [, destructor, , data, size] = machine.read(info, 5);
+    if (destructor) machine.table.get(destructor)(data, BigInt(size), 0);
+    [data, info].forEach(free);
+  },
+  numba_attempt_nocopy_reshape(axes, shape, strides, newAxes, newShape, newStrides, itemsize) {
+    const [lengths, steps] = [shape, strides].map((address) => machine.read(address, axes));
+    machine.write(newStrides, stridesOf(machine.read(newShape, newAxes), Number(itemsize)));
+    return stridesOf(lengths, Number(itemsize)).every((step, axis) => step === steps[axis] || lengths[axis] <= 1);
+  },
 };
 for (const [name, change] of Object.entries({
   ...Object.fromEntries(
@@ -34,6 +74,9 @@ for (const [name, change] of Object.entries({
   IMPORTS[name] = IMPORTS[`${name}f`] = change;
 }
 
+/** Python's own functions give nothing, so that a `print` in the rules does nothing. */
+const importOf = (name) => IMPORTS[name] ?? (/^(_?Py|numba_gil_|numba_unpickle)/.test(name) ? () => 0 : missing(name));
+
 class Machine {
   #spare = new Map(); // freed blocks, by their size
   #kept = new Set();
@@ -46,7 +89,7 @@ class Machine {
     this.memory = new WebAssembly.Memory({ initial: Math.ceil(this.end / PAGE) });
     this.view = new DataView(this.memory.buffer);
     this.table = new WebAssembly.Table({ initial: functions + 1, element: "anyfunc" });
-    const imported = WebAssembly.Module.imports(module).map(({ name }) => [name, IMPORTS[name] ?? missing(name)]);
+    const imported = WebAssembly.Module.imports(module).map(({ name }) => [name, importOf(name)]);
     const env = {
       ...Object.fromEntries(imported),
       __linear_memory: this.memory,
@@ -61,6 +104,10 @@ class Machine {
   openArena(words) {
     const first = this.allocate(ARENA_BYTES);
     this.write(words, [first, first, first + ARENA_BYTES, 0]);
+  }
+
+  read(address, count) {
+    return filled(Number(count), (at) => Number(this.view.getBigInt64(address + 8 * at, true)));
   }
 
   write(address, words) {
@@ -146,18 +193,12 @@ class Machine {
 
 let machine;
 
-// How a `Storage` is filled from the file's data
-
-const fromBytes = (bytes, at) => (buffer, address) => new Uint8Array(buffer).set(bytes, address + at);
-
-/** Floats that are whole multiples of `step`: the low bytes of those numbers, then the high, with the sign last. */
-function fromSteps(bytes, at, step) {
+/** Fills a `Storage` with items of `width` bytes, from all their first bytes, then all their second, and so on. */
+function fromPlanes(planes, width, at) {
   return (buffer, address) => {
-    const count = bytes.length / 2;
-    const floats = new Float32Array(buffer, address + at, count);
-    for (let index = 0; index < count; index++) {
-      const code = bytes[index] | (bytes[count + index] << 8);
-      floats[index] = ((code >> 1) ^ -(code & 1)) * step;
+    const [bytes, count] = [new Uint8Array(buffer, address + at, planes.length), planes.length / width];
+    for (let plane = 0; plane < width; plane++) {
+      for (let item = 0; item < count; item++) bytes[item * width + plane] = planes[plane * count + item];
     }
   };
 }

@@ -141,6 +141,22 @@ function searchsorted(a, v, side = "left") {
   return elementwise((x) => BigInt(values.filter((each) => goesBefore(each, x)).length), [v], null, DTYPES.i8);
 }
 
+function diagonal(a, offset = 0n) {
+  const [top, left] = [max(negative(offset), 0n), max(offset, 0n)].map(toNumber);
+  const { shape, strides, offset: start } = (a = asarray(a));
+  const length = Math.max(Math.min(shape[0] - top, shape[1] - left), 0);
+  return a.with([length], [strides[0] + strides[1]], start + top * strides[0] + left * strides[1]);
+}
+
+function pad(array, pad_width, constant_values = 0n) {
+  const widths = asarray(pad_width).broadcastTo([shaped(array).length, 2]);
+  const edge = (width) => mul([constant_values], width);
+  return itemsOf(widths).reduce((grown, sides, axis) => {
+    const [before, after] = sides.values().map(edge);
+    return alongAxis(grown, BigInt(axis), (values) => [...before, ...values, ...after]);
+  }, array);
+}
+
 /** Those that are functions too, as `a.sum()` is `np.sum(a)`. */
 const METHODS = {
   sum: reduction(sum, wide),
@@ -169,6 +185,8 @@ const METHODS = {
     asarray(a).transpose(axes.length ? lengthsOf(axes) : shaped(a).map((_, axis) => -1 - axis)),
   take,
   searchsorted,
+  diagonal,
+  trace: (a, offset) => METHODS.sum(diagonal(a, offset)),
   dot: matmul,
   ravel,
   repeat,
@@ -230,7 +248,7 @@ const flip = (m, axis = null) => alongAxis(m, axis, (values) => values.reverse()
 const rot90 = (m, k = 1n) => (mod(k, 4n) ? rot90(flip(m, 1n).transpose([1, 0]), sub(k, 1n)) : asarray(m));
 const rolled = (values, shift) => values.map((_, at) => values[remainder(at - toNumber(shift), values.length)]);
 
-offer("numpy", { ...METHODS, matmul, concatenate, stack, diff, unique, bincount, flip, rot90, meshgrid });
+offer("numpy", { ...METHODS, matmul, concatenate, stack, diff, unique, bincount, flip, rot90, meshgrid, pad });
 offer("numpy", {
   shape: (a) => tupleOf(shaped(a).map(BigInt)),
   ndim: (a) => BigInt(shaped(a).length),
@@ -292,10 +310,20 @@ function viewAs(self, dtype) {
 
 /** A float32 has the fewest digits that tell it from its neighbours. */
 function scalarText(self) {
-  const value = self.shape.length ? unsupported("An array as text") : plain(self);
+  const value = plain(self);
   if (self.dtype !== DTYPES.f4) return repr(value);
   const nearby = filled(9, (digits) => Number(value.toPrecision(digits + 1)));
   return repr(nearby.find((each) => Math.fround(each) === value) ?? value);
+}
+
+/** As NumPy prints one short row of whole numbers. */
+function arrayText(self) {
+  if (!self.shape.length) return scalarText(self);
+  const items = self.values().map(repr);
+  const width = Math.max(0, ...items.map((item) => item.length));
+  const text = `[${items.map((item) => item.padStart(width)).join(" ")}]`;
+  const isPlain = self.shape.length === 1 && "iu".includes(self.dtype.kind) && text.length <= 75;
+  return isPlain ? text : unsupported("Such an array as text");
 }
 
 const lengthOf = (self) => self.shape[0] ?? raise(WrongType, "a scalar has no length");
@@ -308,7 +336,8 @@ NDArray.prototype.type = library["numpy.ndarray"] = defineType("ndarray", missin
   __contains__: (self, item) => self.size > 0 && METHODS.any(eq(self, item)),
   __getitem__: (self, key) => self.get(key),
   __setitem__: (self, key, value) => self.set(key, value),
-  __repr__: scalarText,
+  __str__: arrayText,
+  __repr__: (self) => (self.shape.length ? unsupported("An array's repr()") : scalarText(self)),
   shape: property(library["numpy.shape"]),
   ndim: property(library["numpy.ndim"]),
   size: property((self) => BigInt(self.size)),

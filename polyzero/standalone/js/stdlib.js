@@ -261,6 +261,21 @@ offer("heapq", {
   nlargest: (n, items, key) => sorted(items, key, true).slice(0, toNumber(n)),
 });
 
+// bisect
+
+function bisection(goesBefore) {
+  return (a, x, lo = 0n, hi = null, key = null) => {
+    const items = itemsOf(a).slice(Number(lo), Number(hi ?? len(a)));
+    return lo + BigInt(items.filter((item) => truth(goesBefore(key ? key(item) : item, x))).length);
+  };
+}
+
+offer("bisect", {
+  bisect_left: bisection(lt),
+  bisect_right: bisection(le),
+  insort: (a, x) => invoke(a, "insert", bisection(le)(a, x), x),
+});
+
 // Objects
 
 const SimpleNamespace = defineClass("SimpleNamespace", [], {
