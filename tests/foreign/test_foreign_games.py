@@ -107,6 +107,10 @@ def test_an_environment_is_solved_rightly_whether_or_not_it_can_be_copied(quirk)
     assert polyzero.solve(Position.start(game)).moves == {"0": -1, "1": 1}  # leave a multiple of three
 
 
+def test_an_environment_that_pickles_only_its_arguments_is_still_copied_and_not_replayed():
+    assert rules.source_of(load_game("pettingzoo:tictactoe_v3").rules).copies
+
+
 @pytest.mark.parametrize("name", [PIG, "openspiel:checkers", NIM])
 def test_the_games_keep_the_contract(name):
     verdict = examine(load_game(name), CheckBudget(games=16, seconds=0.3))

@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 import pettingzoo
 from gymnasium import spaces
+from gymnasium.utils import EzPickle
 
 from polyzero.errors import UserError, clip, suggest
 from polyzero.runtime.foreign.rules import USUAL_MOVE_LIMIT, game_module, refusal, require_size
@@ -103,9 +104,13 @@ class Zoo(Source):
         return _Episode(env, np.zeros(self.players))
 
     def copy(self, native: _Episode) -> _Episode:
-        """Spaces never change, and would be most of the work."""
+        """Spaces never change, and would be most of the work, so they are shared."""
         shared = (space(agent) for agent in self._agents for space in _spaces_of(native.env))
-        return copy.deepcopy(native, {id(space): space for space in shared})
+        copies = {id(space): space for space in shared}
+        if isinstance(core := native.env.unwrapped, EzPickle):  # its own copy of any position would be the start
+            twin = copies[id(core)] = object.__new__(type(core))
+            vars(twin).update(copy.deepcopy(vars(core), copies))
+        return copy.deepcopy(native, copies)
 
     def apply(self, native: _Episode, action: int) -> None:
         env = native.env
@@ -179,7 +184,7 @@ class Zoo(Source):
             raise refusal(self._name, "its agents do not see each other's moves, which a search on it would.")
 
     def _copies_truly(self, actions: list[int], course: list[Any]) -> bool:
-        """`EzPickle`, for one, makes a copy of any position the start."""
+        """A copy may lose a part of the position, or share one with its original."""
 
         def copied(native: _Episode) -> _Episode:
             twin = self.copy(native)
