@@ -22,7 +22,11 @@ from polyzero.runtime import driver, records
 from polyzero.runtime.game import Game
 from polyzero.runtime.identity import GameId
 from polyzero.runtime.position import Position
+from polyzero.search import searcher
 from polyzero.standalone.hooks import SHOWING
+
+#: A search's limit in a browser. While the trees grow they take up to four times this, and a phone closes a greedy tab.
+SEARCH_BYTES = 2**27
 
 
 class OneGame(Lobby):
@@ -91,6 +95,7 @@ class Backend:
             (game.module, SimpleNamespace(**hooks, Options=options)),
             *([(game.snapshot, SimpleNamespace(digests=game.snapshot.digests))] if game.snapshot else []),
             (rule_book, lambda _: book),
+            (searcher.MAX_BYTES, SEARCH_BYTES),
             (Game.blamed, _unblamed),
             (self._api._lock, contextlib.nullcontext()),
             (records.parse_records, _one_record),

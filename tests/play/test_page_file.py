@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 import polyzero
 from polyzero.bots.specs import PlayerSpec
-from polyzero.standalone import v8
+from polyzero.standalone import backend, v8
 
 STORED = Path(__file__).parents[1] / "formats" / "v1"
 MARKUP = "</script></title><img src=x onerror=alert(1)>"
@@ -119,12 +119,15 @@ def test_a_pattern_net_gives_its_outputs_and_its_search_the_same_visits(tic_tac_
     assert ours == theirs and sum(ours) == 40
 
 
-def test_a_users_game_of_chance_and_its_bot_from_the_first_release_agree_with_python(export, opened):
+def test_a_users_game_of_chance_and_its_bot_from_the_first_release_agree_with_python(export, opened, monkeypatch):
+    monkeypatch.setattr(backend, "SEARCH_BYTES", 20_000)
     file, bot = export(STORED / "race.onnx", game=STORED / "race.py"), PlayerSpec.of("bot", STORED / "race.onnx")
     game = bot.bot.info.game.load(STORED / "race.py")
     sides = [native(game, bot), caller(opened(file))]
     assert agreeing_games(game, sides, 20)[0] == 20
     assert output_gap(game, sides, 3) < 1e-5
+    ours, theirs = (sum(visits for _, visits, _ in call("opinion", 0, 2000)[1]) for call in sides)
+    assert 0 < theirs < ours == 2000  # the browser's limit of memory
     parts = re.findall(r'id="packed-\w+">([^<]*)', Path(file.to).read_text())
     content = b"".join(zlib.decompress(base64.b64decode(part)) for part in parts)
     assert b"race.py" in content and str(STORED.parents[2]).encode() not in content
