@@ -1,5 +1,7 @@
 """The workers of a run, behind one interface whether they are Ray actors or part of this process."""
 
+import math
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from typing import Any, Protocol
@@ -14,6 +16,7 @@ from polyzero.selfplay.worker import Experience, SelfPlay, Weights, Worker
 #: A job takes about a second, so a worker that has been silent for this long has hung.
 PATIENCE = 120.0
 _DEPTH = 2  # a worker has its next job in hand, and so never waits for the learner
+_LATE_FACTOR, _LATE_SECONDS = 3.0, 0.5  # a round lasts at most so many times as long as its first job, and this more
 
 
 class Actors(Protocol):
@@ -61,6 +64,41 @@ class _Served:
         return ServedWeights(value.version, self._pool.share(value.tensors), self._services)
 
 
+class InRounds:
+    """A pool whose workers all play with the same weights, while the learner waits.
+
+    A policy gradient circles if its games lag even a few steps behind. So a round's answers are handed over together,
+    and no job is taken meanwhile. Only a worker that is far slower than the first is left behind.
+    """
+
+    def __init__(self, pool: cluster.Pool | _Served) -> None:
+        self._pool, self._answers = pool, list[Experience]()
+        self._began: float | None = None
+        self._deadline = math.inf
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._pool, name)
+
+    @property
+    def room(self) -> int:
+        return self._pool.room if self._began is None else 0
+
+    def collect(self, timeout: float) -> list[Experience]:
+        """With no `timeout` the learner is still busy, and no round has begun."""
+        if not timeout:
+            return []
+        began = self._began = time.monotonic() if self._began is None else self._began
+        self._answers += self._pool.collect(timeout)
+        if not self._answers:
+            return []
+        now = time.monotonic()
+        self._deadline = min(self._deadline, began + _LATE_FACTOR * (now - began) + _LATE_SECONDS)
+        if self._pool.resting < self._pool.workers and now < self._deadline:
+            return []
+        answers, self._answers, self._began, self._deadline = self._answers, [], None, math.inf
+        return answers
+
+
 @contextmanager
 def start_actors(
     game: Game, plan: SelfPlay | Sampling, workers: int | None, address: str | None, servers: Servers | None = None
@@ -70,8 +108,10 @@ def start_actors(
         yield _InProcess(plan.worker(game))
         return
     build, gpus = plan.worker, servers.count * servers.gpus if servers else 0
-    with cluster.game_pool(game, build, workers, address, PATIENCE, _DEPTH, gpus=gpus) as pool, ExitStack() as stack:
-        yield _Served(pool, _start_servers(servers, stack)) if servers else pool
+    depth = 1 if game.has_secrets else _DEPTH
+    with cluster.game_pool(game, build, workers, address, PATIENCE, depth, gpus=gpus) as pool, ExitStack() as stack:
+        served = _Served(pool, _start_servers(servers, stack)) if servers else pool
+        yield InRounds(served) if game.has_secrets else served
 
 
 def _start_servers(servers: Servers, stack: ExitStack) -> list[cluster.Service]:
