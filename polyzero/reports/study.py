@@ -160,16 +160,11 @@ def _findings(
     untrained = any(training_steps(one) == 0 for one in population.bots)
     blind = untrained and has_opponents(game)
     verdict, favoured = proven or solved or (("unclear", None) if blind else (levels[-1].verdict, levels[-1].favoured))
+    course: Trend = "open" if untrained else trend(game, levels, first_moves)
     return Findings(
         verdict=verdict,
         favoured=favoured,
-        trend="proven"
-        if proven
-        else "settled"
-        if solved
-        else "open"
-        if untrained
-        else trend(game, levels, first_moves),
+        trend="proven" if proven else "settled" if solved else course,
         bot=population.name(games.sims),
         bots=len(population.bots),
         trained=population.trained,

@@ -22,11 +22,11 @@ def headline(game: Game, findings: Findings) -> str:
         if findings.verdict == "favoured":
             return f"{who} wins with perfect play"
         return "The game is a draw with perfect play" + ", and a dead draw between these bots" * findings.dead_draw
-    if findings.in_equilibrium:
+    if findings.secrecy and findings.in_equilibrium:
         return (
             f"{who} is favoured with perfect play"
             if findings.verdict == "favoured"
-            else f"The {rival}s are level with perfect play"
+            else f"The {rival}s are {'level' if findings.secrecy.even else 'nearly level'} with perfect play"
         )
     if "untrained" in findings.warnings:
         return "No verdict: the bot is untrained"
@@ -174,9 +174,9 @@ def secrets(game: Game, findings: Findings, found: Secrecy) -> list[str]:
     if luck:
         sentences.append(f"Even against random play, {SHARE(luck)} of a single game's result is luck.")
     if found.secrets_worth:
-        sentences.append(
-            f"The secrets are worth at least {gain(found.secrets_worth)}{each} to a seat that sees them all."
-        )
+        sentences.append(f"The secrets' worth: a seat that sees them all gains {gain(found.secrets_worth)}{each}.")
+        if found.exploitability and found.secrets_worth.low <= found.exploitability.high:
+            sentences[-1] += " An honest response can gain as much, so they are worth little, or it needed more time."
     if found.exploitability and found.exact:
         sentences.append(f"A best response to {bots} gains {gain.one(found.exploitability.mean)}{each}, exactly.")
     elif found.exploitability:

@@ -2,6 +2,7 @@ import json
 import re
 from html import unescape
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from polyzero.errors import UserError
 from polyzero.reports import strengths
 from polyzero.reports.measures import depth, secrecy
 from polyzero.search.evaluators import Batched
+from polyzero.selfplay import actors
 from polyzero.selfplay.sampling import Sampler, Sampling
 from polyzero.tournaments.clock import Clock
 from polyzero.training import responses
@@ -104,6 +106,20 @@ def test_a_run_with_teams_repeats_and_continues_with_all_its_state(tmp_path, mon
     assert later.results[0].games == 4 and not same(saved, tensors(first))
 
 
+def test_the_learner_waits_for_all_workers_of_a_round_but_not_for_one_that_hangs(monkeypatch):
+    pool, clock = SimpleNamespace(workers=2), SimpleNamespace()
+    rounds = actors.InRounds(pool)
+    monkeypatch.setattr(actors, "time", clock)
+
+    def at(seconds, answers, resting):
+        clock.monotonic, pool.collect, pool.resting, pool.room = lambda: seconds, lambda _: answers, resting, resting
+        return rounds.collect(timeout=1), rounds.room
+
+    assert [at(0, [], 0), at(1, ["a"], 1), at(2, ["b"], 2)] == [([], 0), ([], 0), (["a", "b"], 2)]
+    assert [at(10, [], 0), at(11, ["c"], 1), at(13, [], 1), at(14, [], 1)] == [([], 0)] * 3 + [(["c"], 1)]
+    assert [at(20, ["late"], 1), at(20, ["d"], 2)] == [([], 0), (["late", "d"], 2)]
+
+
 def test_keys_for_a_search_are_not_ignored_in_silence(tmp_path, caplog):
     train(KUHN, tmp_path / "run", steps=1, search={"sims": 7})
     assert "nothing reads search.sims" in caplog.text
@@ -123,6 +139,9 @@ def test_a_report_judges_luck_secrets_and_its_bot_and_replays_each_view(kuhn, fe
     assert figures.value == pytest.approx(-1 / 18, abs=1e-3) and 0.5 < figures.deal.low < figures.deal.high < 1
     assert figures.exploitability.mean == pytest.approx(polyzero.solve(KUHN, bot=kuhn).exploitability)
     assert figures.secrets_worth.low > figures.exploitability.mean + 0.1
+    assert "nearly level" in found.headline and "An honest response" not in found.text
+    worth = {one.name: one.effect.mean for one in found.worth}
+    assert worth["card = king"] > worth["card = queen"] > 0
     page = Path(found.page).read_text("utf-8")
     assert "simulation" not in page
     face_up, seats = (json.loads(unescape(re.search(f"data-{n}='(.*?)'", page)[1])) for n in ("frames", "views"))

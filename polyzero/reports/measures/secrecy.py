@@ -24,6 +24,7 @@ class Secrecy:
     """A gain is the return that one seat adds to a game while the bots keep the others, as a mean over the seats."""
 
     value: float | None = None  # the first seat's return in an equilibrium, where that was found
+    even: bool = False  # whether the second seat's is the same, as far as the solver can tell
     exact: bool = False  # whether `exploitability` is, or else is a lower bound for the first bot
     exploitability: Estimate | None = None  # the gain of a best response; if exact, with the range over the bots
     secrets_worth: Estimate | None = None  # the gain of a response to the first bot that is shown every secret
@@ -64,8 +65,10 @@ def _solved(game: Game, bots: list[PlayerSpec], clock: Clock) -> Secrecy:
     each = [float(gains(tree, tree.odds(bot.build(game).odds)).mean()) for bot in bots]
     enough = _PRECISION * np.abs(tree.returns).max()
     found = equilibrium(tree, lambda error: error <= enough / 10 or not clock.left) if has_value(tree) else None
-    value = found.value if found and found.error <= enough else None
-    return Secrecy(value, True, Estimate(float(np.mean(each)), min(each), max(each), 0))
+    exact = Secrecy(exact=True, exploitability=Estimate(float(np.mean(each)), min(each), max(each), 0))
+    if found is None or found.error > enough:
+        return exact
+    return replace(exact, value=found.value, even=bool(abs(found.value - tree.returns[0].mean()) <= enough))
 
 
 def _deal_share(game: Game, bots: list[PlayerSpec], seed: int, clock: Clock) -> Estimate | None:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from polyzero.kit.fields import Field
 from polyzero.reports.intervals import Clusters, numbered, stands_out
 from polyzero.reports.measures.fairness import MATTERS
 from polyzero.reports.population import has_opponents
@@ -72,7 +73,8 @@ def _features(game: Game, states: np.ndarray) -> Iterator[tuple[str, np.ndarray]
             yield name + whose, np.einsum("pc,pcs->ps", values.sum(axis=2, dtype=float), 1.0 * owners)
     yield from ((f"a stone on {name}", owned.sum(axis=1)) for name, owned in stones.items())
     for name in field_names(game, "per_player"):
-        yield from _elements(name, fields[name].reshape(len(states), game.players, -1))
+        held = fields[name].reshape(len(states), game.players, -1)
+        yield from _faces(name, declared[name], held) if declared[name].labels else _elements(name, held)
     moving = fields["player"][:, None] == colours
     for name in field_names(game, "number"):
         if declared[name].seen and not declared[name].one_hot:
@@ -85,6 +87,14 @@ def _elements(name: str, values: np.ndarray) -> Iterator[tuple[str, np.ndarray]]
     if values.dtype != np.uint64 and values.shape[2] <= _MOST_ELEMENTS:
         for element in range(values.shape[2]):
             yield name if values.shape[2] == 1 else f"{name}[{element}]", values[:, :, element]
+
+
+def _faces(name: str, field: Field, values: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
+    """How many each player has of each card, or of each face of a die. A card's number is no amount."""
+    faces = {face: label for face, label in enumerate(field.labels) if label}
+    if len(faces) <= (_MOST_KINDS if field.one_hot else _MOST_FEATURES):
+        for face, label in faces.items():
+            yield f"{name} = {label}", (values == face).sum(axis=2) if field.one_hot else values[:, :, face]
 
 
 def _by_seat(game: Game, states: np.ndarray, held: np.ndarray) -> np.ndarray:
