@@ -1,5 +1,6 @@
 """Runs a game's functions as plain Python, behind the same signature as `driver`, when numba cannot compile them."""
 
+import contextvars
 import ctypes
 import operator
 import struct
@@ -20,6 +21,7 @@ from polyzero.runtime.layout import offset_of
 
 _hooks: list[Callable[..., int]] = []  # compiled code knows them only by their ids
 _Stream = ctypes.c_uint64 * 1
+_Moves = ctypes.c_char * (4 * 2**16)  # the most that there can be. Setting `raw` writes only the bytes that it is given
 
 
 def widened(value: Any) -> Any:
@@ -66,7 +68,8 @@ class _Fields:
 
     def __init__(self, dtype: np.dtype) -> None:
         self._dtype, self._bytes = dtype, np.zeros(dtype.itemsize, np.uint8)
-        self._where, record, names = self._bytes.ctypes.data, self._bytes.view(dtype), dtype.names or ()
+        self._at = (ctypes.c_char * dtype.itemsize).from_address  # several times faster than `ctypes.memmove`
+        record, names = self._bytes.view(dtype), dtype.names or ()
         self._arrays = [(n, record[n][0], widened(record[n][0]).dtype) for n in names if dtype[n].shape]
         self._memory = self._bytes.data
         self._numbers = [name for name in names if not dtype[name].shape]
@@ -78,7 +81,7 @@ class _Fields:
         self._format, self._read_numbers = struct.Struct("".join(parts)), operator.itemgetter(*self._numbers)
 
     def read(self, where: int) -> SimpleNamespace:
-        ctypes.memmove(self._where, where, self._dtype.itemsize)
+        self._memory[:] = self._at(where).raw
         fields = vars(state := self._state())
         fields.update(zip(self._numbers, self._format.unpack_from(self._memory)))  # noqa: B905 (a keyword costs time)
         for name, array, wide in self._arrays:
@@ -97,17 +100,18 @@ class _Fields:
                 self._bytes.view(self._dtype)[name] = np.asarray(fields[name]).astype(self._dtype[name])
         for name, array, _ in self._arrays:
             array[...] = fields[name]
-        ctypes.memmove(where, self._where, self._dtype.itemsize)
+        self._at(where).raw = self._memory
 
 
 def plain_hook(module: ModuleType, name: str, rules: SimpleNamespace, dtype: np.dtype) -> tuple[int, int]:
     """The address to call for the game's function `name`, and the number to pass in place of the rules."""
     hook, fields, call = getattr(module, name), _Fields(dtype), _CALLS.get(name, _finish)
+    with np.errstate(over="ignore"):  # entering that for each call would take longer than many a rule
+        quiet = contextvars.copy_context()
 
-    @np.errstate(over="ignore")
     def run(where: int, a: int, b: int, c: int, d: int) -> int:
         state = fields.read(where)
-        result = call(hook, rules, state, a, b, c, d)
+        result = quiet.copy().run(call, hook, rules, state, a, b, c, d)
         fields.write(state, where)
         return result or 0
 
@@ -144,7 +148,7 @@ def _legal(hook: Any, rules: Any, state: Any, out: int, capacity: int, actions: 
         raise RulesError(OUT_OF_RANGE)
     if len(moves) > capacity:
         raise RulesError(TOO_MANY)
-    ctypes.memmove(out, numbers, len(numbers))
+    _Moves.from_address(out).raw = numbers
     return len(moves)
 
 
