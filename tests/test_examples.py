@@ -117,7 +117,8 @@ def test_the_expedition_can_be_won_and_lost_together():
 
 
 def test_what_has_no_drawing_is_labelled_in_text():
-    assert views.diagram(start("kalah", pits=2, seeds=3).play("a2")).split("\n") == [
+    small = start("kalah").game.variant({"pits": 2, "seeds": 3}).uncompiled_twin()
+    assert views.diagram(Position.start(small).play("a2")).split("\n") == [
         "         b2   b1",
         "        (4)  (4)",
         "B (0)             A (1)",

@@ -425,8 +425,7 @@ def calls(xs, ys, k):
     match ys:
         case [first, *middle, last]:
             yield first - last + 100 * len(middle)
-    small = np.full(2, k, np.uint8)
-    yield int(small[0]) - 20 + 3**k + int(64 * 2**-k)
+    yield 3**k + int(64 * 2**-k)
 
 
 class Animal:

@@ -46,9 +46,15 @@ def test_an_everyday_game_compiles_and_plays_as_plain_python_does():
     assert (verdict.breach, verdict.warnings, verdict.uncompiled) == (None, [], []) and verdict.compared > 0
 
 
-def test_code_is_cached_for_each_value_of_a_string_option():
-    games = [load_game(EVERYDAY, road=road) for road in ("north", "south")]
-    assert [Position.start(game).legal_names[:2] for game in games] == [["a3", "b3"], ["a1", "b1"]]
+def test_code_is_cached_for_each_value_of_a_string_option(game_with):
+    top = "from typing import NamedTuple\nclass Options(NamedTuple):\n    road: str = 'up'"
+    game = game_with("state.n = len(rules.road)", top)
+    assert [Position.start(each).play(0).fields.n for each in (game, game.variant({"road": "down"}))] == [2, 4]
+
+
+def test_a_difference_of_unsigned_numbers_can_be_negative(game_with):
+    game = game_with("small = np.full(2, 3, np.uint8); small[1] = 5; state.n = small[0] - small[1] < 0")
+    assert Position.start(game).play(0).fields.n == 1 and not game.uncompiled
 
 
 def test_rng_chooses_with_the_right_odds():
