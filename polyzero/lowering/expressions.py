@@ -175,8 +175,8 @@ class Expressions(Names):
             case ast.BinOp(left, ast.BitOr(), right):
                 return self._classes(left) + self._classes(right)
         owners = found if isinstance(found := self.static(node), tuple) else get_args(found) or (found,)
-        if not all(map(classes.is_own, owners)):
-            raise Unsupported(f"`isinstance` can tell only your own classes apart. {ONE_TYPE}")
+        if not all(classes.is_own(owner) and not issubclass(owner, int | str) for owner in owners):
+            raise Unsupported(f"`isinstance` can tell only your own classes apart, and no IntEnum. {ONE_TYPE}")
         return owners
 
     def _as_lambda(self, node: ast.Call, function: Any) -> ast.expr | None:

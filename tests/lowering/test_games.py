@@ -78,10 +78,14 @@ def tried():
 def mixed(n):
     first = [n, "one"]
     second = (1, 2) if n else "two"
-    return len(first) + len(second)"""
-    verdict = examine(game_with("state.n = tried() + mixed(move)", top), CheckBudget(games=16))
+    return len(first) + len(second)
+import enum
+Side = enum.IntEnum("Side", "LEFT RIGHT")
+def sided(n):
+    return isinstance(Side.LEFT, Side)"""
+    verdict = examine(game_with("state.n = tried() + mixed(move) + sided(move)", top), CheckBudget(games=16))
     found = {int(each.line.split(", line ")[1].partition(":")[0]): each.message for each in verdict.warnings}
-    assert verdict.uncompiled == ["play"] and not verdict.breach and list(found) == [5, 6, 10, 11]
+    assert verdict.uncompiled == ["play"] and not verdict.breach and list(found) == [5, 6, 10, 11, 16]
     assert "`if`" in found[5] and "`median`" in found[6] and "one type" in found[10] and "one type" in found[11]
 
 
