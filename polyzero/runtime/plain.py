@@ -68,7 +68,7 @@ class _Fields:
 
     def __init__(self, dtype: np.dtype) -> None:
         self._dtype, self._bytes = dtype, np.zeros(dtype.itemsize, np.uint8)
-        self._at = (ctypes.c_char * dtype.itemsize).from_address  # several times faster than `ctypes.memmove`
+        self._at: Any = (ctypes.c_char * dtype.itemsize).from_address  # several times faster than `ctypes.memmove`
         record, names = self._bytes.view(dtype), dtype.names or ()
         self._arrays = [(n, record[n][0], widened(record[n][0]).dtype) for n in names if dtype[n].shape]
         self._memory = self._bytes.data
