@@ -16,7 +16,7 @@ import numpy as np
 from polyzero.jit import cached_address, introduce_helpers
 from polyzero.jit.fingerprint import spelled_names
 from polyzero.lowering import arena  # noqa: F401 (cached code needs its symbol)
-from polyzero.lowering.classes import private_parts
+from polyzero.lowering.classes import apart, private_parts
 from polyzero.lowering.obstacles import NotCompiled, Obstacle
 
 __all__ = ["Compiler", "NotCompiled", "Obstacle"]
@@ -44,7 +44,7 @@ class Compiler:
         """What a function's code depends on, beside all that it reaches."""
         private = private_parts(function)
         used = sorted(spelled_names(lambda: (function, private)) & set(self._attributes))
-        return _version(), private, [(name, self._attributes[name]) for name in used]
+        return _version(), private, [(name, apart(self._attributes[name])) for name in used]
 
     @cached_property
     def _program(self) -> Any:

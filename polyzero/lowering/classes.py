@@ -85,5 +85,10 @@ def private_parts(function: Callable[..., Any]) -> list[Any]:
 
 def _private_parts(owner: type) -> list[Any]:
     fields = [(f.name, f.default, f.default_factory, f.init, f.compare, f.kw_only) for f in declared(owner).values()]
-    private = {name: function_of(member) for name, member in members(owner).items() if name.startswith("_")}
-    return [fields, private, [option(owner, name) for name in ("eq", "order", "frozen")]]
+    private = [(name, function_of(member)) for name, member in members(owner).items() if name.startswith("_")]
+    return [*map(apart, fields + private), [option(owner, name) for name in ("eq", "order", "frozen")]]
+
+
+def apart(value: Any) -> Callable[[], Any]:
+    """A fingerprint pickles what a function holds by itself. So one that cannot be pickled hides nothing beside it."""
+    return lambda: value

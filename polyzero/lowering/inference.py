@@ -34,7 +34,6 @@ from polyzero.lowering.kinds import (
 from polyzero.lowering.memory import array_type, identity
 from polyzero.lowering.obstacles import MIXED_DICT, ONE_TYPE, refusal
 from polyzero.lowering.operations import Call, Closure, Emitting, Overriding, as_operation, primitive
-from polyzero.lowering.values import present
 
 _CLASSES = {
     "list": sequences.List,
@@ -63,8 +62,6 @@ _OTHER_METHODS: dict[type, dict[str, Any]] = {
 
 
 def _method(kind: Any, name: str) -> Any:
-    if isinstance(kind, types.Optional) and name == "__bool__":
-        return lambda value: value is not None and bool(present(value))
     if kind == TRUTH and name == "__bool__":
         return primitive(lambda value: (types.boolean, identity))
     if isinstance(kind, Member | Closure | types.NoneType) and name == "__bool__":

@@ -253,6 +253,8 @@ def operation(name: str, kinds: Sequence[Any]) -> Call | None:
             return call if order > 0 else _swapped(call)
     if name == "getitem" and isinstance(kinds[0], types.RangeType):
         return as_operation(lambda numbers, index: list(numbers)[index]).resolve(kinds, {})
+    if name == "bool" and isinstance(kinds[0], types.Optional):  # numba would take a tuple not to be None
+        return as_operation(lambda value: value is not None and bool(values.present(value))).resolve(kinds, {})
     if name in ("bool", "len") and isinstance(kinds[0], Either):
         return as_operation(eithers.for_each(kinds[0], f"return {name}({{}})")).resolve(kinds, {})
     if name == "bool" and isinstance(kinds[0], Object):

@@ -235,6 +235,7 @@ def nones(xs, ys, k):
     parents = {(0, 0): None}
     parents[k, 1] = (0, 0)
     at = (k, 1)
+    yield 2 if parents.get((3, 1)) else 1
     while at is not None:
         row, column = at
         yield row + column

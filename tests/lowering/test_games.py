@@ -95,18 +95,21 @@ def test_a_chain_of_objects_is_an_obstacle_and_no_endless_compile(game_with):
     assert Position.start(game).play(0).finished and "chain of others" in game.obstacles[0].remedy
 
 
-def test_rules_may_copy_the_state_and_have_abstract_classes(game_with):
-    top = """import abc, copy
+@pytest.mark.parametrize("step", [1, 2])  # an edit to a private method must not be hidden by the cache
+def test_rules_may_copy_the_state_and_have_abstract_classes(game_with, step):
+    top = f"""import abc, copy
 class Rule(abc.ABC):
-    @abc.abstractmethod
-    def apply(self, state): ...
-class Count(Rule):
     def apply(self, state):
-        state.n += 1
-        state.returns[0] = 1"""
+        state.n += self._step()
+    @abc.abstractmethod
+    def worth(self): ...
+class Count(Rule):
+    worth = 0
+    def _step(self):
+        return {step}"""
     game = game_with("after = copy.deepcopy(state); Count().apply(after); state.n = after.n + 2 * state.n", top)
     verdict = examine(game, CheckBudget(games=16))
-    assert (verdict.breach, verdict.uncompiled, Position.start(game).play(0).fields.n) == (None, [], 1)
+    assert (verdict.breach, verdict.uncompiled, Position.start(game).play(0).fields.n) == (None, [], step)
 
 
 @pytest.mark.parametrize(
