@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 from pathlib import Path
 
 from polyzero.errors import UserError, clip
@@ -26,3 +27,8 @@ def user_path(key: str, given: str | Path) -> Path:
 
 def _refusal(key: str, given: str | Path, cause: str) -> UserError:
     return UserError(f"{key}={clip(given, 300)}: cannot use it as a path ({cause}).")
+
+
+def as_file_name(game: str) -> str:
+    """A game's name without the marks of `openspiel:hex(board_size=5)`, which Windows or a list of players refuses."""
+    return re.sub(r"[:(),=]+", "-", game.removesuffix(")")) if ":" in game else game

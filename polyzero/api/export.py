@@ -12,7 +12,7 @@ from polyzero.api.outputs import require_writable
 from polyzero.api.result import Result
 from polyzero.errors import UserError
 from polyzero.files import write_output
-from polyzero.paths import user_path
+from polyzero.paths import as_file_name, user_path
 from polyzero.settings import setting
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ def export(
         return Result.of(_page_file(bot, game, asked))
     file = _checked_bot(bot, game, asked.options)
     info = file.info
-    path = user_path("to", asked.to or f"{Path(info.game.name).name}.onnx")
+    path = user_path("to", asked.to or f"{as_file_name(Path(info.game.name).name)}.onnx")
     if path.suffix.lower() != ".onnx":
         meant = path / "bot.onnx" if path.is_dir() else f"{path}.onnx"
         raise UserError(f"to={asked.to}: a bot file's name ends in .onnx, and a page's in .html. Did you mean {meant}?")

@@ -15,7 +15,7 @@ from polyzero.api.keys import GameKeys, read_keywords
 from polyzero.api.outputs import page_path
 from polyzero.api.result import Result
 from polyzero.files import write_output
-from polyzero.paths import user_path
+from polyzero.paths import as_file_name, user_path
 from polyzero.progress import Progress
 from polyzero.settings import setting
 
@@ -104,4 +104,4 @@ def _folder(keys: Keys, space: Space) -> Path:
         return user_path("run", keys.run)
     search = [run_name(one.game) for one in space.candidates], keys.length, keys.draws, keys.win_rate, keys.solver
     digest = hashlib.sha256(repr((search, keys.init, keys.seed)).encode()).hexdigest()[:8]
-    return DEFAULT_FOLDER / f"{space.candidates[0].game.name}-{digest}"
+    return DEFAULT_FOLDER / f"{as_file_name(space.candidates[0].game.name)}-{digest}"

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from polyzero.bots.locate import checkpoints, read_bot
 from polyzero.bots.specs import PlayerSpec
+from polyzero.paths import as_file_name
 from polyzero.reports.workers import Job, Workers
 from polyzero.runtime.game import Game
 from polyzero.runtime.identity import GameId
@@ -42,7 +43,7 @@ class Run(NamedTuple):
 def run_name(game: Game) -> str:
     """Changes with the rules and the options, so that no run is taken for another game's."""
     identity = json.dumps(GameId.of(game).to_json(), sort_keys=True)
-    return f"{game.name}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}"
+    return f"{as_file_name(game.name)}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}"
 
 
 def independent_runs(game: Game, folder: Path, bots: int, seed: int, init: str | None = None) -> list[Run]:

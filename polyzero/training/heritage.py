@@ -12,8 +12,9 @@ from polyzero.bots.locate import checkpoints, initial_bot, read_bot
 from polyzero.errors import UserError, clip
 from polyzero.network.bot_file import BotFile
 from polyzero.network.kinds import OWN
-from polyzero.paths import user_path
+from polyzero.paths import as_file_name, user_path
 from polyzero.runtime.catalog import is_file, load_game
+from polyzero.runtime.foreign import is_foreign_name
 from polyzero.runtime.game import Game
 from polyzero.runtime.identity import GameId
 from polyzero.settings import flattened
@@ -99,7 +100,8 @@ def home_of(request: Request) -> Path:
     if "run" in request.settings:
         return user_path("run", request.settings["run"])
     known = None if request.game else _game_of_init(request)
-    return user_path("run", Path("runs", Path(request.game or (known.name if known else DEFAULT_GAME)).stem))
+    name = request.game or (known.name if known else DEFAULT_GAME)
+    return user_path("run", Path("runs", as_file_name(Path(name).name) if is_foreign_name(name) else Path(name).stem))
 
 
 def _game(request: Request, stored: GameId | None) -> Game:

@@ -135,11 +135,14 @@ def test_a_stored_name_runs_no_file_and_no_module(name, tmp_path, monkeypatch):
 
 
 def test_a_run_continues_and_its_bot_plays_without_being_told_the_game(cli, tmp_path, monkeypatch):
-    run, quick = tmp_path / "run", {"steps": 2, "workers": 0, "evaluation": 0, "search": {"sims": 2}}
-    polyzero.train("openspiel:connect_four(rows=4,columns=4)", run=run, learner={"batch": 8}, **quick)
+    monkeypatch.chdir(tmp_path)
+    run = Path("runs/openspiel-connect_four-rows-4-columns-4")
+    quick = {"steps": 2, "workers": 0, "evaluation": 0, "search": {"sims": 2}}
+    polyzero.train("openspiel:connect_four(rows=4,columns=4)", learner={"batch": 8}, **quick)
     assert polyzero.train(run=run, **quick).steps == 4
     assert json.loads((run / "run.json").read_text())["game"]["options"]["rows"] == 4
     assert polyzero.arena(players=[run, "random"], games=2, sims=2, openings=0, workers=0).games == 2
+    assert polyzero.export(run).to == "openspiel-connect_four.onnx"
     monkeypatch.setattr("sys.stdin", io.StringIO("x1\nquit\n"))
     assert "Player 1 plays x1.\nPlayer 2 plays o" in cli("play", f"bot={run}", "ui=terminal", "sims=2").out
 
