@@ -138,7 +138,7 @@ def test_a_run_continues_and_its_bot_plays_without_being_told_the_game(cli, tmp_
     monkeypatch.chdir(tmp_path)
     run = Path("runs/openspiel-connect_four-rows-4-columns-4")
     quick = {"steps": 2, "workers": 0, "evaluation": 0, "search": {"sims": 2}}
-    polyzero.train("openspiel:connect_four(rows=4,columns=4)", learner={"batch": 8}, **quick)
+    polyzero.train("openspiel:connect_four(rows=4,columns=4)", learner={"batch": 8}, net={"width": 16}, **quick)
     assert polyzero.train(run=run, **quick).steps == 4
     assert json.loads((run / "run.json").read_text())["game"]["options"]["rows"] == 4
     assert polyzero.arena(players=[run, "random"], games=2, sims=2, openings=0, workers=0).games == 2

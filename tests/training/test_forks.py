@@ -21,7 +21,7 @@ def contents(folder):
 
 def test_a_fork_of_an_older_checkpoint_goes_on_exactly_as_its_parent_would_have(tiny, monkeypatch):
     monkeypatch.setattr(replay, "LEAST_WINDOW", 50)
-    tiny(seed=3, options={"k": 2}, **{"learner.rate": 0.01})
+    tiny(seed=3, options={"k": 2}, **{"learner.rate": 0.01, "net.width": 16})
     middle = shutil.copytree("r", "middle")
     for _ in range(2):
         tiny(steps=60)
@@ -42,7 +42,7 @@ def test_a_fork_of_an_older_checkpoint_goes_on_exactly_as_its_parent_would_have(
 
 
 def test_a_fork_that_cannot_work_is_refused_and_init_knows_its_game(tiny, cli):
-    tiny(options={"k": 2}, saves=4, keep_states=5)
+    tiny(options={"k": 2}, saves=4, keep_states=5, net={"width": 16})
     assert len(list(Path("r").rglob("*.safetensors"))) == 5
     for mistake, words in [
         ("fork=r", "a new folder as run="),

@@ -19,7 +19,10 @@ from polyzero.tournaments.statistics import Estimate
 from polyzero.training.trainer import Trainer
 
 ROOT = Path(__file__).parents[2]
-SMALL = ["game=tic_tac_toe", "search.sims=4", "selfplay.games=16", "learner.batch=16", "format=json", "run=s"]
+SMALL = [
+    *("game=tic_tac_toe", "net.width=16", "search.sims=4", "selfplay.games=16", "learner.batch=16", "saves=2"),
+    *("format=json", "run=s"),
+]
 CLOSING = ["closing.games=4", "closing.sims=2", "closing.opponent=mcts:4"]
 
 
@@ -32,11 +35,11 @@ def test_the_worked_example_runs_in_small_and_side_by_side(cli):
     shutil.copytree(ROOT / "examples/research", "examples/research")
     example = re.search(r"```sh\n(.*?)```", (ROOT / "docs/research.md").read_text(), re.DOTALL)[1]
     train, compare = (shlex.split(line)[1:] for line in example.replace("\\\n", "").splitlines())
-    smaller = [*SMALL[:-1], *CLOSING, "steps=4", "net.width=8", "net.layers=1", "saves=2", "jobs=2"]
+    smaller = [*SMALL[:-1], *CLOSING, "steps=4", "net.layers=1", "jobs=2"]
     trained = cli(*train, *smaller)
     assert [run["steps"] for run in trained.lines] == [4] * 6, trained.err
     assert all("Training" in Path(run["run"], "train.log").read_text() for run in trained.lines)
-    found = cli(*compare, "games=2", "sims=1", "points=2", "format=json").json
+    found = cli(*compare, "games=2", "sims=1", "points=2", "workers=0", "format=json").json
     assert [(one["name"], one["seeds"]) for one in found["settings"]] == [
         ("net=dense", 3),
         ("net=transformer.py net.layers=1", 3),
@@ -46,7 +49,7 @@ def test_the_worked_example_runs_in_small_and_side_by_side(cli):
 
 def test_compare_finds_the_setting_that_learns_and_puts_all_checkpoints_on_one_scale(cli):
     sweep = ["-m", *SMALL, "learner.rate=0,0.01", "seed=1,2,3", "search.sims=8", "steps=120", "evaluation=0", "jobs=1"]
-    assert cli("train", *sweep, "saves=2", "learner.reuse=4", "selfplay.games=64").code == 0
+    assert cli("train", *sweep, "learner.reuse=4", "selfplay.games=64").code == 0
     found = polyzero.compare("s", sims=0, games=60, points=2, csv="s.csv", workers=0)
     frozen, learning = found.settings
     assert (frozen.name, frozen.elo, frozen.verdict) == ("learner.rate=0", pytest.approx(0, abs=1e-6), "baseline")
@@ -58,7 +61,7 @@ def test_compare_finds_the_setting_that_learns_and_puts_all_checkpoints_on_one_s
     assert [(row["setting"], row["seed"]) for row in rows[-2:]] == [("learner.rate=0.01", "3")] * 2 and len(rows) == 12
 
     one, other = learning.runs[0].run, frozen.runs[0].run
-    alone = cli("compare", one, other, "games=2", "sims=0", "points=1")
+    alone = cli("compare", one, other, "games=2", "sims=0", "points=1", "workers=0")
     assert re.search(r"rate=0.01 .* baseline.*\n.*rate=0 .* needs seeds", alone.out), alone.err
     manifest = json.loads(Path(other, "run.json").read_text())
     manifest["game"]["options"]["k"] = 2
