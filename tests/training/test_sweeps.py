@@ -49,7 +49,12 @@ def test_the_worked_example_runs_in_small_and_side_by_side(cli):
 
 def test_compare_finds_the_setting_that_learns_and_puts_all_checkpoints_on_one_scale(cli):
     sweep = ["-m", *SMALL, "learner.rate=0,0.01", "seed=1,2,3", "search.sims=8", "steps=120", "evaluation=0", "jobs=1"]
-    assert cli("train", *sweep, "learner.reuse=4", "selfplay.games=64").code == 0
+    assert (
+        cli(
+            "train", *sweep, "net=dense", "net.width=64", "learner.batch=64", "learner.reuse=4", "selfplay.games=64"
+        ).code
+        == 0
+    )
     found = polyzero.compare("s", sims=0, games=60, points=2, csv="s.csv", workers=0)
     frozen, learning = found.settings
     assert (frozen.name, frozen.elo, frozen.verdict) == ("learner.rate=0", pytest.approx(0, abs=1e-6), "baseline")
