@@ -30,6 +30,8 @@ def print_standings(data: Json) -> None:
         print("The game is co-operative: the players at a table are partners, and share its result.")
     elif data["payoff"] == "general" and "against" in players[0]:
         print("The game is not zero-sum: Elo says who finishes ahead, and the mean return who earns more.")
+    elif data["scored"] and "against" in players[0]:
+        print("Elo says who finishes ahead more often, and the mean return who gains more.")
     if "lead" in data and not cooperative:
         print(f"Elo of {clip(players[0]['name'], 300)} over {clip(players[1]['name'], 300)}: {_elo(data['lead'])}")
     if "sprt" in data:

@@ -72,5 +72,5 @@ def test_a_players_own_file_is_given_only_its_seats_view(cli, tmp_path):
         "    return 'call' if blind and position.fields.card[position.to_move] >= 0 else 'cheat'\n"
     )
     keys = [f"players=[{tmp_path / 'peek.py'},random]", "games=4", "workers=0", f"records={tmp_path / 'games.jsonl'}"]
-    assert cli("arena", "game=leduc", *keys).code == 0
+    assert "the mean return who gains more" in cli("arena", "game=leduc", *keys).out
     assert [record.forfeit for record in read_records("", tmp_path / "games.jsonl")] == [None] * 4
