@@ -10,7 +10,7 @@ import shutil
 import sys
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -84,7 +84,7 @@ def agreeing_frames(game: Game, sides: list[Caller], played: int) -> tuple[int, 
             table = {"game": game.name, "options": stated_options(game), "seed": str(seed), "moves": names[:ply]}
             ours, theirs = (call("answer", "frame", {**table, "viewer": positions[ply].to_move}) for call in sides)
             found.append(trial.difference(ours, theirs))
-    print(*filter(None, found), sep="\n", end="", file=sys.stderr)
+    sys.stderr.writelines(f"{fault}\n" for fault in found if fault)
     return found.count(None), len(found)
 
 
@@ -140,6 +140,7 @@ def measure(browser: Browser, name: str, keys: Keys) -> list[str]:
     file = polyzero.export(keys.bot, to=path, game=game)
     assert not file.left_behind, file.left_behind
     bot = PlayerSpec.parse("bot", file.bot)
+    bot = replace(bot, name="trained") if bot.kind == "bot" else bot  # as the file calls it
     with browser.new_page() as page:
         start, sides = open_to_first_move(page, path, game), [native(game, bot), caller(page)]
         same, moves = agreeing_games(game, sides, keys.played)
