@@ -2,3 +2,4 @@
 game:
   rules: papagra
   side: 4 # cells along an edge of the board, from 2 to 7
+  head_start: 0 # a record that the second player holds from the start

@@ -2,6 +2,7 @@
 
 from copy import deepcopy
 from functools import cache
+from itertools import product
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from polyzero import load_game
 from polyzero.envs import VectorEnv
 from polyzero.errors import UserError
 from polyzero.games import jofur
-from polyzero.games.jofur import disks, stacks
+from polyzero.games.jofur import actions, disks, stacks
 from polyzero.games.jofur.disks import Disk
 from polyzero.jit.random import Rng, streams
 from polyzero.runtime import batch, layout, views
@@ -84,6 +85,8 @@ def test_disks_can_be_added_in_any_letter_case():
         ({"size": 14}, "nearest valid value is 13"),
         ({"size": 4, "players": 4}, "game.size=4.*nearest valid value is 5"),
         ({"rounds": 0}, "game.rounds=0"),
+        ({"short_turns": -1}, "game.short_turns=-1"),
+        ({"head_start": 8}, "game.head_start=8"),
         ({"disks": "standard,2N"}, "game.disks=2N: write"),
         ({"disks": "standard,6+1"}, "level is from 1 to 5"),
         ({"disks": "standard,1+10"}, "points are from -9 to"),
@@ -157,6 +160,25 @@ def test_positions_that_differ_look_different():
     states = np.concatenate([states, siblings[~game.fields(siblings)["over"]]])
     positions = {row.tobytes() for row in states[:, game.engine.key_bytes]}
     assert len({row.tobytes() for row in observed(game, states)}) == len(positions)
+
+
+def actions_by_turn(**options):
+    """Red's and Blue's actions in three rounds, in which each has a jofur with points for more than one."""
+    game, state, _ = uncompiled_start(hidden=False, **options)
+    worth_two = np.flatnonzero((game.rules.level == 2) & (game.rules.points == 2))[0]
+    for cell in np.flatnonzero(state.owner >= 0):
+        stacks.put(state, cell, 2, worth_two)
+    found = []
+    for state.round, state.player in product(range(3), range(2)):
+        actions.begin_turn(game.rules, state)
+        found.append(state.actions)
+    return found
+
+
+def test_the_handicaps_change_only_their_own_turns():
+    assert actions_by_turn() == [3, 3, 3, 3, 3, 3]
+    assert actions_by_turn(short_turns=2) == [1, 3, 1, 3, 3, 3]
+    assert actions_by_turn(head_start=4) == [3, 7, 3, 3, 3, 3]
 
 
 @pytest.mark.parametrize("players", [3, 4])

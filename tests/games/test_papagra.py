@@ -1,9 +1,12 @@
 import numpy as np
+import pytest
 from hex_diagrams import group_sizes, own_planes, position_with, random_positions
 
 from polyzero import load_game
+from polyzero.errors import UserError
 from polyzero.games.papagra import features
 from polyzero.runtime import views
+from polyzero.runtime.position import Position
 
 
 def first_to_place(diagram, **fields):
@@ -31,6 +34,14 @@ def test_a_pair_sets_the_record_and_is_marked():
 def test_equalling_the_record_does_not_take_it():
     after = first_to_place(TWO_PAIRS, record=2, holds=[0, 1]).play("d1")
     assert after.fields.holds.tolist() == [0, 1]
+
+
+def test_a_head_start_is_a_record_that_the_second_player_holds():
+    position = Position.start(load_game("papagra", side=3, head_start=8))
+    assert (position.fields.record, position.fields.holds.tolist()) == (8, [0, 1])
+    assert position.play("a1").returns == [-1, 1]  # 18 cells are left, too few for a larger pair
+    with pytest.raises(UserError, match="game.head_start=9"):
+        load_game("papagra", side=3, head_start=9)
 
 
 def test_regions_of_one_size_must_also_have_one_shape():

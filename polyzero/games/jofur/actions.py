@@ -132,6 +132,10 @@ def begin_turn(rules: kit.Rules, state: kit.State) -> None:
     jofurs = kit.scratch(JOFURS * rules.players, np.int16)
     find_jofurs(state, jofurs)
     state.actions = allowance(rules, state, jofurs, state.player)
+    if state.player == 0 and state.round < rules.short_turns:
+        state.actions = 1
+    elif state.player > 0 and state.round == 0:
+        state.actions += rules.head_start
 
 
 def _time_out(rules: kit.Rules, state: kit.State) -> None:

@@ -25,7 +25,7 @@ from polyzero.games.jofur.disks import (
 from polyzero.games.jofur.stacks import put, turn_up
 
 MIN_SIZE, MAX_SIZE = 4, 13  # a larger board has more pairs of cells than a game may have moves
-MAX_ROUNDS = 100
+MAX_ROUNDS, MAX_HEAD_START = 100, 7
 SEATS = ("Red", "Blue", "Green", "Purple")
 
 _STEPS = [(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)]
@@ -38,11 +38,15 @@ class Options(NamedTuple):
     hidden: bool = True
     rounds: int = 20
     disks: tuple[str, ...] = (STANDARD,)
+    short_turns: int = 0  # so many of the first player's first turns have one action only
+    head_start: int = 0  # more actions in the first turn of each later player
 
 
 def setup(options: Options) -> kit.Spec:
     kit.require_range("game.players", options.players, 2, MAX_PLAYERS)
     kit.require_range("game.rounds", options.rounds, 1, MAX_ROUNDS)
+    kit.require_range("game.short_turns", options.short_turns, 0, MAX_ROUNDS)
+    kit.require_range("game.head_start", options.head_start, 0, MAX_HEAD_START)
     disks = read_disks(options.disks, options.players)
     board = _board(options, disks)
     faces = face_tables(disks)

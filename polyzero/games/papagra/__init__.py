@@ -25,6 +25,7 @@ __all__ = ["Options", "diagram", "draw", "ending", "events", "heuristic", "legal
 def setup(options: Options) -> kit.Spec:
     kit.require_range("game.side", options.side, 2, 7)
     board = kit.hex_board(options.side)
+    kit.require_range("game.head_start", options.head_start, 0, (board.cells - 3) // 2)  # a larger pair must fit
     return kit.Spec(
         board=board,
         state={

@@ -11,10 +11,12 @@ STONE = 0
 
 class Options(NamedTuple):
     side: int = 4
+    head_start: int = 0  # a record that the second player holds from the start
 
 
 def start(rules: kit.Rules, state: kit.State, rng: kit.Rng) -> None:
     state.sizes[:] = len(state.sizes)
+    state.record, state.holds[1] = rules.head_start, rules.head_start > 0
 
 
 @kit.inlined
