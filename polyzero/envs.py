@@ -50,6 +50,11 @@ class VectorEnv:
         self._streams[rows] = streams(self.seeds[rows])
         batch.start(self.game.engine, self.states, self._streams, self.legal_moves, self.legal_counts, rows)
 
+    def put(self, rows: ArrayLike, states: np.ndarray) -> None:
+        """Let the games in `rows` go on from `states` [rows, bytes], each with the stream of chance that it has."""
+        self.states[np.asarray(rows)] = states
+        batch.legal(self.game.engine, self.states, self.legal_moves, self.legal_counts)
+
     def step(self, moves: ArrayLike) -> Step:
         """Play one move in each game, or none where it is -1. If any move is illegal, nothing changes."""
         before, playing = self.returns, self.legal_counts > 0
@@ -99,10 +104,10 @@ class VectorEnv:
         return self.game.returns(self.states)
 
 
-def scattered(game: Game, games: int, seed: int) -> VectorEnv:
-    """Games that random play has brought to all stages, since openings alone are often cheaper or dearer."""
+def scattered(game: Game, games: int, seed: int, depth: float | None = None) -> VectorEnv:
+    """Games that random play has brought to all stages, or to fewer than `depth` decisions."""
     env, rng = VectorEnv(game, games, seed), np.random.default_rng(seed)
-    depths = rng.integers(max(round(game.profile.length), 1), size=games)
-    for depth in range(depths.max()):
-        env.step(np.where(depth < depths, env.random_moves(rng), batch.SKIP))
+    depths = rng.integers(max(round(depth or game.profile.length), 1), size=games)
+    for made in range(depths.max()):
+        env.step(np.where(made < depths, env.random_moves(rng), batch.SKIP))
     return env

@@ -55,6 +55,11 @@ class Searcher:
         """How many positions a network was asked about, in all."""
         return int(self._cache.stored[0])
 
+    @property
+    def estimates(self) -> np.ndarray:
+        """[roots]: what the evaluator made of the last search's roots for their movers, or 0 where it was not asked."""
+        return self._forest.trees["estimate"]
+
     def use(self, evaluator: Evaluator) -> None:
         """Switch to new weights, and forget what the old ones said."""
         self.evaluator = evaluator

@@ -83,7 +83,8 @@ class Sampler:
         _judge(plies, env.returns, self._plan.trace)
         samples = np.concatenate([np.zeros(0, self._dtype), *(ply.samples for ply in plies)])
         lengths, timeouts = (game.fields(env.states)[name].copy() for name in ("ply", "timeout"))
-        return Experience(samples, env.returns, lengths, int(timeouts.sum()), int(lengths.sum()), 0, len(samples), 0.0)
+        counts = int(timeouts.sum()), env.games, int(lengths.sum()), 0, len(samples)
+        return Experience(samples, env.returns, lengths, *counts, cpu_seconds=0.0)
 
     def _decide(
         self, evaluator: Evaluator, states: np.ndarray, games: np.ndarray, reach: np.ndarray, rng: np.random.Generator

@@ -16,6 +16,7 @@ from polyzero.search.evaluators import Batched, Evaluator, Patterns
 from polyzero.search.searcher import Searcher, Style
 from polyzero.search.summary import Summary
 from polyzero.selfplay import samples
+from polyzero.selfplay.restarts import Restarts
 
 #: From tensors and metadata to an ONNX model.
 Export = Callable[[dict[str, np.ndarray], dict[str, str]], bytes]
@@ -31,6 +32,7 @@ class SelfPlay:
     wander: float  # the chance that a move is random
     trace: float
     hint: float
+    restart: float = 0.0  # the share of games that begin elsewhere than at the start
 
     def worker(self, game: Game) -> "Worker":
         return Worker(game, self)
@@ -90,9 +92,10 @@ class Experience:
     """What one job gave."""
 
     samples: np.ndarray
-    returns: np.ndarray  # [finished games, players]
-    lengths: np.ndarray  # [finished games]
-    timeouts: int
+    returns: np.ndarray  # [whole games, players], of those that were played from the start to the end
+    lengths: np.ndarray  # [whole games]
+    timeouts: int  # among them
+    games: int  # that ended, restarted ones too
     decisions: int
     simulations: int
     evaluations: int
@@ -104,6 +107,7 @@ class Worker:
 
     def __init__(self, game: Game, plan: SelfPlay) -> None:
         self._game, self._plan, self._version = game, plan, -1
+        self._whole = np.ones(plan.games, bool)  # whether each game began at the start
         self._dtype, self._trajectories = (
             samples.sample_dtype(game),
             samples.empty_trajectories(game, plan.games, plan.horizon),
@@ -115,20 +119,24 @@ class Worker:
             self._rng = np.random.default_rng(job.ticket)
             self._env = VectorEnv(self._game, self._plan.games, int(self._rng.integers(2**63)))
             self._searcher = Searcher(self._game, weights.evaluator(self._game), self._plan.style, self._rng)
+            self._restarts = Restarts(self._game, self._plan.restart, self._rng)
         elif weights.version != self._version:
             self._searcher.use(weights.evaluator(self._game))
         self._version, self._searcher.simulations, evaluated = weights.version, 0, self._searcher.evaluations
         steps = [self._step(job.sims)]
         while len(steps) * self._plan.games < job.decisions and time.monotonic() < deadline:
             steps.append(self._step(job.sims))
-        made, returns, lengths, timeouts = map(np.concatenate, zip(*steps, strict=True))
+        made, returns, lengths, timeouts, whole = map(np.concatenate, zip(*steps, strict=True))
+        games = (returns[whole], lengths[whole], int(timeouts[whole].sum()), len(whole))
         counts = (len(steps) * self._plan.games, self._searcher.simulations, self._searcher.evaluations - evaluated)
-        return Experience(made, returns, lengths, int(timeouts.sum()), *counts, cpu_time() - began)
+        return Experience(made, *games, *counts, cpu_time() - began)
 
-    def _step(self, sims: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    def _step(self, sims: int) -> tuple[np.ndarray, ...]:
         """One decision in every game. Gives the samples that are ready, and the finished games' figures."""
         env, trajectories, plan = self._env, self._trajectories, self._plan
         found = self._searcher.search(env.states, sims, skip_forced=True)
+        if plan.restart:
+            self._restarts.note(env.states, found, self._searcher.estimates)
         wandered = self._rng.random(env.games) < plan.wander
         samples.extend(trajectories, env.states, found, wandered)
         lengths = self._game.fields(env.states)["ply"] + 1
@@ -142,7 +150,11 @@ class Worker:
         ready = np.flatnonzero(step.finished | paused)
         samples.set_targets(self._game.engine, trajectories, ready, plan.trace, plan.style.discount, plan.hint)
         made = samples.take(trajectories, ready, self._dtype)
-        return made, step.returns[step.finished], lengths[step.finished], step.timed_out[step.finished]
+        ended = np.flatnonzero(step.finished)
+        figures = step.returns[ended], lengths[ended], step.timed_out[ended], self._whole[ended]
+        self._whole[ended] = True
+        self._whole[self._restarts.redirect(env, ended)] = False
+        return made, *figures
 
 
 def sampled_moves(found: Summary, rule: str, rng: np.random.Generator) -> np.ndarray:

@@ -57,6 +57,7 @@ class SearchConfig:
 @dataclass(frozen=True, kw_only=True)
 class SelfPlayConfig:
     games: int = _chosen("games that a worker plays at once", within=(1, 8192))
+    restart: float = _chosen("the share of games that begin at a stored position or a random opening", within=(0, 1))
     wander: float = _chosen("the chance of a random move, whose result no target uses", within=(0, 1))
     trace: float = _chosen("the share of a value target that comes from later play (lambda)", within=(0, 1))
     hint: float = _chosen("the share of it that comes from the game's `standing`, if it has one", within=(0, 1))

@@ -47,7 +47,7 @@ def _patterns(game: Game, core_minutes: float) -> _Recipe:
         sims=(round(sims), round(2 * sims)),
         batch=_for_budget(core_minutes, {4: 256, 60: 512, 600: 1024, math.inf: 2048}),
         games=64,
-        parameters=lambda blocks, width: width * (game.observation_size + game.actions + 10**5) + 2 * blocks * width**2,
+        parameters=lambda blocks, width: width * (game.observation_size + game.actions) + 2 * blocks * width**2,
         rule="gumbel" if gumbel else "puct",
         exploration=1.1,
         rate=0.006,
@@ -176,7 +176,9 @@ def _choose_search(settings: Settings, recipe: _Recipe, game: Game) -> None:
 
 def _choose_learning(settings: Settings, recipe: _Recipe, game: Game) -> None:
     settings.setdefault("selfplay.games", recipe.games)
-    settings.setdefault("selfplay.wander", round(min(0.1, 2 / max(game.profile.length, 1)), 3))
+    # Restarts look for games that are still open, and a score is never decided.
+    restart = settings.setdefault("selfplay.restart", 0.0 if game.spec.scored or game.has_secrets else 0.75)
+    settings.setdefault("selfplay.wander", 0.0 if restart else round(min(0.1, 2 / max(game.profile.length, 1)), 3))
     # The game's own count matters most where real results are missing.
     settings.setdefault("selfplay.hint", round(0.1 - 0.06 * game.profile.decisive, 3))
     settings.setdefault("selfplay.trace", _trace(game))

@@ -14,7 +14,7 @@ from polyzero.bots.specs import PlayerSpec
 from polyzero.checker import quick_check
 from polyzero.cluster import cores
 from polyzero.errors import UserError
-from polyzero.network.patterns.layout import Design, adapted
+from polyzero.network.patterns.layout import Design
 from polyzero.network.shape import Shape
 from polyzero.runtime import faults
 from polyzero.runtime.game import Game
@@ -44,7 +44,7 @@ if TYPE_CHECKING:  # they import torch, which takes seconds, and a mistake in th
 log = logging.getLogger(__name__)
 
 _FOR_SEARCH = (
-    *("search.", "closing.sims", "selfplay.hint", "selfplay.horizon"),
+    *("search.", "closing.sims", "selfplay.hint", "selfplay.horizon", "selfplay.restart"),
     *("learner.reuse", "learner.window", "learner.capacity", "learner.weight_decay"),
 )
 
@@ -160,7 +160,7 @@ class Launch:
         """That of the pattern net which the run continues or starts from."""
         run, fork, init = self.heritage.run, self.heritage.fork, self.heritage.init
         if init:
-            return init.info.design and adapted(init.info.design, self.game)
+            return init.info.design
         continued = self.config.net.kind == "patterns" and (fork or checkpoints(run))
         return read_bot("fork" if fork else "run", fork or run).info.design if continued else None
 
@@ -184,7 +184,7 @@ def self_play(config: TrainConfig) -> SelfPlay:
     style = Style(
         search.rule, search.exploration, search.candidates, search.value_weight, search.noise, search.discount
     )
-    return SelfPlay(style, games.games, games.horizon, games.wander, games.trace, games.hint)
+    return SelfPlay(style, games.games, games.horizon, games.wander, games.trace, games.hint, games.restart)
 
 
 def sampling(config: TrainConfig) -> Sampling:

@@ -54,16 +54,16 @@ class Monitor:
         self._counts[what] += amount
 
     def add_experience(self, experience: Experience) -> None:
-        games = len(experience.lengths)
+        whole = len(experience.lengths)
         for what, amount in [
-            ("games", games),
+            ("games", experience.games),
             ("simulations", experience.simulations),
             ("evaluations", experience.evaluations),
             ("samples", len(experience.samples)),
         ]:
             self.count(what, amount)
         self._means["selfplay/game_length"] += experience.lengths.tolist()
-        self._means["selfplay/timeouts"] += [1.0] * experience.timeouts + [0.0] * (games - experience.timeouts)
+        self._means["selfplay/timeouts"] += [1.0] * experience.timeouts + [0.0] * (whole - experience.timeouts)
         for seat, returns in enumerate(experience.returns.T):
             self._means[f"selfplay/return_seat_{seat}"] += returns.tolist()
 

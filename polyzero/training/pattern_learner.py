@@ -9,12 +9,11 @@ from polyzero.network.shape import Shape
 from polyzero.runtime.game import Game
 from polyzero.search.evaluators import Patterns
 from polyzero.training.config import LearnerConfig
-from polyzero.training.first_layer import SparseFirstLayer
+from polyzero.training.first_layer import CompiledFirstLayer
 from polyzero.training.learner import Learner
 from polyzero.training.own_code import OwnCode
 
 _INPUT_PACE, _POOL_PACE = 0.01, 0.5  # of their running means; the pool changes with every step
-_TABLE_RATE = 0.5  # times that of the other weights, since dozens of rows move each sum
 
 
 class PatternLearner(Learner):
@@ -24,15 +23,14 @@ class PatternLearner(Learner):
         Patterns(game, self.net.shape, pack(self.net.shape, self.weights()))
         if self._first:
             self._first.forward(np.zeros((0, game.observation_size), np.float32))
-            self._first.backward(0.0)
+            self._first.backward()
 
     def _prepare(self) -> dict[str, torch.optim.Optimizer]:
         shape = self.net.shape
         assert shape.layout is not None
         self._first = (
-            SparseFirstLayer(self.net.body.first, shape.layout, self._config.threads) if shape.planes else None
+            CompiledFirstLayer(self.net.body.first, shape.layout, self._config.threads) if shape.planes else None
         )
-        self._more_state = {f"tables/{name}": t for name, t in self._first.moments.items()} if self._first else {}
         return {"adam": self._adam(self._parameters)}
 
     def _predict(self, observations: np.ndarray) -> tuple[Tensor, ...]:
@@ -47,7 +45,7 @@ class PatternLearner(Learner):
             return False
         loss.backward()
         if self._first:
-            self._first.backward(_TABLE_RATE * rate)
+            self._first.backward()
         self._step_optimizers(rate)
         return True
 

@@ -209,7 +209,7 @@ class Trainer(ABC):
     def _take(self, experience: Experience) -> None:
         self._keep(experience)
         self.counters.samples += len(experience.samples)
-        self.counters.games += len(experience.lengths)
+        self.counters.games += experience.games
         self.counters.simulations += experience.simulations
         self._worker_cpu += experience.cpu_seconds if self._config.workers else 0
         self._monitor.add_experience(experience)

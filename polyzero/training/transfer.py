@@ -18,7 +18,6 @@ _BY_CELL = {
     "conv": ("body.places",),
     "dense": ("body.stem.weight", "body.policy."),
 }
-_FOR_ONE_BOARD = ("body.first.tables.own.rows", "body.pair_bias")
 
 
 def transferred(bot: BotFile, game: Game, shape: Shape, fresh: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
@@ -36,7 +35,7 @@ def transferred(bot: BotFile, game: Game, shape: Shape, fresh: dict[str, np.ndar
     same_board = (old.rows, old.columns) == (shape.rows, shape.columns)
     terms = shape.cell_terms if shape.kind == "patterns" else shape.per_cell
     for name, array in fresh.items():
-        if name not in stored or (name in _FOR_ONE_BOARD and not same_board):
+        if name not in stored or (name == "body.pair_bias" and not same_board):
             continue
         given = stored[name]
         if same_board or not name.startswith(_BY_CELL[shape.kind]):

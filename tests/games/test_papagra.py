@@ -40,7 +40,7 @@ def test_a_head_start_is_a_record_that_the_second_player_holds():
     position = Position.start(load_game("papagra", side=3, head_start=8))
     assert (position.fields.record, position.fields.holds.tolist()) == (8, [0, 1])
     assert position.play("a1").returns == [-1, 1]  # 18 cells are left, too few for a larger pair
-    with pytest.raises(UserError, match="game.head_start=9"):
+    with pytest.raises(UserError, match="head_start=9"):
         load_game("papagra", side=3, head_start=9)
 
 

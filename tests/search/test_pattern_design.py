@@ -42,7 +42,7 @@ def test_other_planes_refine_the_codes_by_how_much_they_tell_and_within_the_limi
     [(kit.square_board(7, 6), 69 + 4, 30), (kit.hex_board(3), 12 + 6, 30)],  # whole lines of three are added
 )
 def test_patterns_cover_every_line_and_patch_of_the_board(board, lines, patches):
-    cells = lay_out(Design(THREE_CODES, 4, placed=True), board).cells
+    cells = lay_out(Design(THREE_CODES, 4), board).cells
     patterns = {frozenset(pattern) - {board.cells} for pattern in cells.tolist()}
     straight = [np.linalg.matrix_rank(np.diff(board.centres[list(pattern)], axis=0), 1e-6) == 1 for pattern in patterns]
     assert (len(cells), sum(straight)) == (lines + patches, lines)
@@ -50,9 +50,9 @@ def test_patterns_cover_every_line_and_patch_of_the_board(board, lines, patches)
         assert {frozenset(symmetry[list(pattern)].tolist()) for pattern in patterns} == patterns
 
 
-def test_a_small_board_gets_tables_for_each_placement_and_a_large_one_longer_patterns():
+def test_a_large_board_gets_longer_patterns_over_coarser_codes():
     designs = [design_for(load_game(name)) for name in ("connect_four", "gomoku")]
-    assert [(design.coding.count, design.span, design.placed) for design in designs] == [(4, 4, True), (3, 6, False)]
+    assert [(design.coding.count, design.span) for design in designs] == [(6, 4), (3, 6)]
 
 
 @pytest.mark.parametrize(

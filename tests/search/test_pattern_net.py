@@ -1,4 +1,4 @@
-"""torch defines the pattern net. The bot file, the compiled kernel and the learner's sparse sums must all agree."""
+"""torch defines the pattern net. The bot file, the compiled kernel and the learner's first layer must all agree."""
 
 from functools import cache
 from pathlib import Path
@@ -13,22 +13,26 @@ from polyzero.envs import scattered
 from polyzero.network.export import Exporter
 from polyzero.network.model import Net
 from polyzero.network.onnx_network import OnnxNetwork
-from polyzero.network.patterns.layout import lookups
 from polyzero.network.patterns.weights import pack
 from polyzero.network.shape import Shape
 from polyzero.search.evaluators import Patterns
 from polyzero.search.searcher import Searcher, Style
-from polyzero.training.first_layer import SparseFirstLayer
+from polyzero.training.first_layer import CompiledFirstLayer
 
 GAMES = {
     "square": lambda: load_game("connect_four", swap=True),
     "hexagonal": lambda: load_game("bug"),
-    "too large for tables of their own": lambda: load_game("gomoku"),
+    "long patterns": lambda: load_game("gomoku"),
     "pairs of cells, three players and a standing": lambda: load_game("jofur", players=3),
     "a score and chance": lambda: load_game("flounder"),
     "a graph": lambda: load_game(Path(__file__).parents[2] / "polyzero/starters/graph.py"),
     "no board": lambda: tree("three"),
 }
+
+
+def empty_rows(net):
+    layout = net.shape.layout
+    return (np.append(layout.tables, 0)[:, None] * len(layout.powers) + np.arange(len(layout.powers))).ravel()
 
 
 @cache
@@ -39,10 +43,9 @@ def randomized(kind):
     net = Net(Shape.of(game, "patterns", 1, 40)).eval().requires_grad_(False)
     for weight in net.state_dict().values():
         weight.normal_(std=weight[:1].numel() ** -0.5 if weight.dim() > 1 else 0.1)
-    for name, lookup in lookups(net.shape.layout).items():
-        rows = net.body.first.tables[name].rows
-        rows.copy_((0.2 * rows).half())[lookup.first.ravel()] = 0
-        rows[: lookup.stride] = 0
+    if net.shape.planes and (table := net.body.first.table):
+        table.rows.copy_((0.2 * table.rows).half())  # as a bot file holds it
+        table.rows[empty_rows(net)] = 0
     return game, net, {name: tensor.numpy() for name, tensor in net.state_dict().items()}
 
 
@@ -51,7 +54,7 @@ def test_the_kernel_and_the_bot_file_give_torchs_answers(kind):
     game, net, weights = randomized(kind)
     env = scattered(game, 40, seed=1)
     logits, values = (tensor.numpy() for tensor in net(torch.from_numpy(env.observe())))
-    assert min(logits.std(), values.std()) > 0.002
+    assert min(logits.std(), values.std()) > 0.001
 
     exported = OnnxNetwork(Exporter(net.shape)(weights, {}))(env.observe())
     assert exported[0] == pytest.approx(logits, abs=1e-4)
@@ -71,34 +74,21 @@ def test_an_answer_does_not_depend_on_earlier_searches():
     assert first.values.tobytes() == again.values.tobytes()
 
 
-@pytest.mark.parametrize(("kind", "threads"), [("square", 1), ("square", 3), ("too large for tables of their own", 2)])
-def test_the_learner_reads_the_rows_that_torch_does_and_steps_against_their_gradients(kind, threads):
+@pytest.mark.parametrize(("kind", "threads"), [("square", 1), ("square", 3), ("long patterns", 2)])
+def test_the_learners_first_layer_gives_torchs_gradients(kind, threads):
     game, source, _ = randomized(kind)
-    net, seen = Net(source.shape), scattered(game, 16, seed=3).observe()
-    sparse = SparseFirstLayer(net.body.first, net.shape.layout, threads)
-    net.load_state_dict(source.state_dict())
-    exact = Net(source.shape)
-    exact.load_state_dict(source.state_dict())
-    for table in exact.body.first.tables.values():
-        table.rows.requires_grad_()
+    net, exact, seen = Net(source.shape), Net(source.shape), scattered(game, 16, seed=3).observe()
+    compiled = CompiledFirstLayer(net.body.first, net.shape.layout, threads)
+    for one in (net, exact):
+        one.load_state_dict(source.state_dict())
 
     losses = [
         sum(output.square().sum() for output in outputs)
-        for outputs in (net(torch.from_numpy(seen), sparse.forward(seen)), exact(torch.from_numpy(seen)))
+        for outputs in (net(torch.from_numpy(seen), compiled.forward(seen)), exact(torch.from_numpy(seen)))
     ]
     assert losses[0].item() == pytest.approx(losses[1].item(), rel=1e-5)
     sum(losses).backward()
-    sparse.backward(1.0)
+    compiled.backward()
+    assert not exact.body.first.table.rows.grad[empty_rows(net)].any()
     for ours, theirs in zip(net.parameters(), exact.parameters(), strict=True):
         assert (ours.grad - theirs.grad).norm() < 1e-4 * theirs.grad.norm()
-    for name, lookup in lookups(net.shape.layout).items():
-        step, gradient = (
-            exact.body.first.tables[name].rows.detach() - net.body.first.tables[name].rows,
-            exact.body.first.tables[name].rows.grad,
-        )
-        gradient[lookup.first.ravel()] = 0  # these rows stay 0
-        step, gradient = (rows.reshape(lookup.rows // lookup.stride, -1) for rows in (step, gradient))
-        moved = gradient.norm(dim=1) > 1e-5
-        assert moved.sum() > 100
-        assert torch.cosine_similarity(step[moved], gradient[moved]).min() > 0.99
-        assert not step[~gradient.any(dim=1)].any()

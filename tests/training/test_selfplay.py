@@ -7,9 +7,12 @@ import pytest
 from toy_games import TOYS, FlatNet, random_net, tree
 
 from polyzero import Position, load_game
+from polyzero.envs import VectorEnv
 from polyzero.runtime import batch
 from polyzero.search.evaluators import Batched
 from polyzero.search.searcher import Style
+from polyzero.search.summary import empty_summary
+from polyzero.selfplay.restarts import Restarts
 from polyzero.selfplay.samples import LISTED_MOVES, sample_dtype
 from polyzero.selfplay.worker import Job, SelfPlay, Worker
 from polyzero.training.replay import Replay
@@ -59,6 +62,30 @@ def test_a_random_move_does_not_spoil_the_target_before_it():
     experience = play(game, sims=64, wander=1.0, trace=1.0)
     assert set(experience.returns[:, 0]) == {0, 0.6, 1}
     assert 0.5 < experience.samples["values"][:, 0].min() < experience.samples["values"][:, 0].max() < 0.8
+
+
+def test_restarted_games_give_samples_but_stay_out_of_the_figures():
+    game = load_game("tic_tac_toe")
+    whole, restarted = (play(game, decisions=800, restart=share) for share in (0.0, 1.0))
+    assert len(whole.lengths) == whole.games > 50
+    assert len(restarted.lengths) == 8 < whole.games < restarted.games
+    starts = [(game.fields(one.samples["state"].copy())["ply"] == 0).mean() for one in (whole, restarted)]
+    assert starts[1] < starts[0] / 2
+
+
+def test_a_fork_is_an_open_move_where_the_net_was_wrong():
+    game, rng = load_game("tic_tac_toe"), np.random.default_rng(0)
+    judged, misjudged = (Position.start(game).after(moves) for moves in ("a1 b1 c1 a2 b3", "b2 a1 c3 c1 b1"))
+    states, found = np.stack([judged.state, misjudged.state]), empty_summary(2, 2, game.max_legal)
+    found.visits[:, :3], found.q[:] = 1, [0.95, 0.0, -0.95, 0.0, *[np.nan] * 5]
+    found.moves[:, :4] = judged.legal, misjudged.legal
+    restarts, env = Restarts(game, 1.0, rng), VectorEnv(game, 200)
+    restarts.note(states, found, estimates=np.array([0.0, 0.9]))
+    assert len(restarts.redirect(env, np.arange(200))) == 200
+    late = game.fields(env.states)["ply"] == 6
+    assert 0.6 < late.mean() < 0.9
+    assert (env.states[late] == misjudged.play(misjudged.legal[1]).state).all()
+    assert len(np.unique(env.states[~late], axis=0)) > 10
 
 
 def test_a_long_game_is_sent_in_parts_and_its_timeout_is_counted():

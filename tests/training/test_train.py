@@ -218,7 +218,7 @@ def test_init_starts_from_another_run_also_on_a_larger_board(train, kind):
     observations = VectorEnv(load_game("bug"), 1).observe()
     assert np.array_equal(trained.network(observations)[0], copied.network(observations)[0])
     before, after = (bot.weights() for bot in (trained, grown))
-    whole = "body.first.tables.shared.rows" if kind == "patterns" else "body.blocks.1.first.weight"
+    whole = "body.first.table.rows" if kind == "patterns" else "body.blocks.1.first.weight"
     assert before[whole].any() and np.array_equal(before[whole], after[whole])
     if kind == "conv":
         assert np.array_equal(before["body.places"][..., 2, 2], after["body.places"][..., 3, 3])

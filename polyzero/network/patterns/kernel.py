@@ -66,7 +66,7 @@ def context_for(game: Game, shape: Shape, net: Packed) -> Context:
     assert layout is not None and shape.design is not None
     layout = deepcopy(layout)  # Ray hands over arrays that are read-only, for which numba would compile anew
     inputs, patterns, width = padded(shape.inputs), len(layout.cells), net.stem.shape[1]
-    enough, on_board = max(inputs, 2 * patterns, width) + 1, np.arange(inputs) < shape.planes * cells
+    enough, on_board = max(inputs, width) + 1, np.arange(inputs) < shape.planes * cells
 
     def integers(*sizes: int) -> np.ndarray:
         return np.zeros(sizes, np.int32)
@@ -157,13 +157,8 @@ def _start_afresh(net: Packed, sums: Accumulators, seat: int) -> None:
 
 @inlined
 def _follow_inputs(context: Context, seat: int) -> None:
-    net, work, before, local, count = (
-        context.net,
-        context.work,
-        context.sums.observations[seat],
-        context.sums.local[seat],
-        0,
-    )
+    net, work, count = context.net, context.work, 0
+    before, local = context.sums.observations[seat], context.sums.local[seat]
     for block in range(len(before) // LANES):
         changed = differing(load(work.observation, block), load(before, block))
         while changed:
@@ -180,7 +175,7 @@ def _follow_inputs(context: Context, seat: int) -> None:
 @inlined
 def _follow_patterns(context: Context, seat: int) -> None:
     layout, net, sums, work = context.layout, context.net, context.sums, context.work
-    codes, indices, local, span, count = sums.codes[seat], sums.indices[seat], sums.local[seat], len(layout.powers), 0
+    codes, indices, local, span = sums.codes[seat], sums.indices[seat], sums.local[seat], len(layout.powers)
     find_codes(layout, work.observation, work.codes)
     for cell in range(len(codes)):
         if work.codes[cell] != codes[cell]:
@@ -190,14 +185,10 @@ def _follow_patterns(context: Context, seat: int) -> None:
         if work.shifts[pattern]:
             old, new = indices[pattern], indices[pattern] + work.shifts[pattern]
             indices[pattern], work.shifts[pattern] = new, 0
-            work.rows[count], work.amounts[count] = net.first_rows[pattern] + old, -1
-            work.rows[count + 1], work.amounts[count + 1] = net.first_rows[pattern] + new, 1
-            count += 2
-            was, now = (layout.shared[pattern] + old) * span, (layout.shared[pattern] + new) * span
+            was, now = (layout.tables[pattern] + old) * span, (layout.tables[pattern] + new) * span
             for place in range(span):
                 cell = layout.cells[pattern, place]
-                store(local, cell, load(local, cell) + (load(net.local, now + place) - load(net.local, was + place)))
-    _add_rows(sums.whole[seat], net.rows, work, count)
+                store(local, cell, load(local, cell) + (load(net.table, now + place) - load(net.table, was + place)))
 
 
 @inlined

@@ -9,7 +9,7 @@ from torch.nn.functional import embedding, pad, relu
 
 from polyzero.jit.lanes import LANES
 from polyzero.network.blocks import DenseBlock, quiet
-from polyzero.network.patterns.layout import Layout, Lookup, lookups
+from polyzero.network.patterns.layout import Layout
 from polyzero.network.patterns.weights import SUMMARY_SIZE, input_gains
 from polyzero.network.shape import Shape
 
@@ -17,7 +17,6 @@ from polyzero.network.shape import Shape
 class Sums(NamedTuple):
     """What the first layer makes of a batch."""
 
-    whole: Tensor  # [batch, width]: for the whole board
     features: Tensor  # [batch, cells, LANES]
     pooled: Tensor  # [batch, LANES]: the features of all cells, added up
 
@@ -61,7 +60,7 @@ class PatternBody(nn.Module):
             sums = sums or self.first(
                 observations[:, : shape.planes * shape.cells].reshape(-1, shape.planes, shape.cells)
             )
-            x = x + sums.whole + self.pooled((sums.pooled - self.mean_pool) / shape.cells**0.5)
+            x = x + self.pooled((sums.pooled - self.mean_pool) / shape.cells**0.5)
         x = relu(x)
         for block in self.blocks:
             x = block(x)
@@ -94,23 +93,15 @@ class FirstLayer(nn.Module):
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         assert shape.layout is not None
-        self.width, self.indexer = shape.width, Indexer(shape.layout)
-        self.tables = nn.ModuleDict(
-            {name: Table(how, LANES if name == "local" else shape.width) for name, how in lookups(shape.layout).items()}
-        )
+        self.indexer = Indexer(shape.layout)
+        self.table = Table(shape.layout) if shape.layout.rows else None
         self.cell_stem = nn.Parameter(torch.randn(shape.planes, LANES) / (3 * shape.planes) ** 0.5)
         self.places = nn.Parameter(torch.full((shape.cells, LANES), 0.1))
 
     def forward(self, planes: Tensor) -> Sums:
-        whole, local = torch.zeros(1, self.width), planes.transpose(1, 2) @ self.cell_stem + self.places
-        indices = self.indexer(planes) if self.tables else None
-        for name, table in self.tables.items():
-            if name == "local":
-                local = local + table(indices)
-            else:
-                whole = whole + table(indices)[:, 0]
-        features = relu(local)
-        return Sums(whole, features, features.sum(1))
+        local = planes.transpose(1, 2) @ self.cell_stem + self.places
+        features = relu(local + self.table(self.indexer(planes)) if self.table else local)
+        return Sums(features, features.sum(1))
 
 
 class Indexer(nn.Module):
@@ -139,20 +130,22 @@ class Indexer(nn.Module):
 
 
 class Table(nn.Module):
-    """From indices [batch, patterns] to sums of rows [batch, slots, width]. The rows get no gradient from torch."""
+    """From indices [batch, patterns] to each cell's sum [batch, cells, LANES] over the patterns that hold it."""
 
-    rows: Tensor
-    patterns: Tensor
+    holders: Tensor
     first: Tensor
 
-    def __init__(self, lookup: Lookup, width: int) -> None:
+    def __init__(self, layout: Layout) -> None:
         super().__init__()
-        self.stride = lookup.stride
-        self.register_buffer("rows", torch.zeros(lookup.rows, width))
-        _constants(self, patterns=lookup.patterns, first=lookup.first)
+        self.span = len(layout.powers)
+        self.rows = nn.Parameter(torch.zeros(layout.rows * self.span, LANES))  # one for each cell of a layout's row
+        first = np.append(layout.tables, 0)[layout.holders] * self.span + layout.places
+        _constants(self, holders=layout.holders, first=first.astype(np.int32))
 
     def forward(self, indices: Tensor) -> Tensor:
-        return embedding(self.first + self.stride * indices[:, self.patterns], self.rows).float().sum(2)
+        """Every empty pattern reads row 0, which gets no gradient. The kernel counts on their rows staying 0."""
+        held = indices[:, self.holders]
+        return embedding((self.first + self.span * held) * (held > 0), self.rows, padding_idx=0).float().sum(2)
 
 
 def _constants(module: nn.Module, **arrays: np.ndarray) -> None:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from polyzero.jit.lanes import LANES, aligned
-from polyzero.network.patterns.layout import Layout
 from polyzero.network.shape import Shape
 
 SUMMARY_SIZE = 32
@@ -20,9 +19,7 @@ MOVE = np.dtype([(name, "i4", (2,)) for name in ("terms", "kinds", "cells")] + [
 class Packed(NamedTuple):
     """A dense layer is [inputs + 1, outputs], with its bias last."""
 
-    rows: np.ndarray  # [rows, width]: a pattern's own row and its shape's, added up
-    first_rows: np.ndarray  # [patterns]
-    local: np.ndarray  # [shared rows * span, LANES]
+    table: np.ndarray  # [rows * span, LANES]
     stem: np.ndarray  # [inputs + 1, width]
     cell_stem: np.ndarray  # [planes + 1, LANES], the last row 0 for the numbers
     places: np.ndarray  # [cells + 1, LANES], the last row unused
@@ -56,11 +53,9 @@ def pack(shape: Shape, weights: dict[str, np.ndarray]) -> Packed:
             _dense(layer, weights, f"body.blocks.{block}.{name}", shape.width, shape.width)
     if shape.planes and shape.per_pair:
         _fill(pairs, weights["body.pair_policy"], shape.per_pair, LANES)
-    local = aligned(layout.shared_rows * len(layout.powers), LANES)
+    table = aligned(layout.rows * len(layout.powers), LANES)
     return Packed(
-        rows=_rows(layout, weights, shape.width),
-        first_rows=np.array(layout.own if layout.own_rows else layout.shared),
-        local=_fill(local, weights["body.first.tables.local.rows"], *local.shape) if len(local) else local,
+        table=_fill(table, weights["body.first.table.rows"], *table.shape) if layout.rows else table,
         stem=stem,
         cell_stem=cell_stem,
         places=places,
@@ -94,19 +89,6 @@ def _dense(out: np.ndarray, weights: dict[str, np.ndarray], name: str, inputs: i
     _fill(out.T, weights[f"{name}.weight"], outputs, inputs)
     _fill(out[-1], weights[f"{name}.bias"], outputs)
     return out
-
-
-def _rows(layout: Layout, weights: dict[str, np.ndarray], width: int) -> np.ndarray:
-    def table(name: str, rows: int) -> np.ndarray:
-        out = aligned(rows, padded(width))
-        return _fill(out, weights[f"body.first.tables.{name}.rows"], rows, width) if rows else out
-
-    shared, own = table("shared", layout.shared_rows), table("own", layout.own_rows)
-    if not layout.own_rows:
-        return shared
-    for first, first_shared, size in zip(layout.own, layout.shared, layout.sizes, strict=True):
-        own[first : first + size] += shared[first_shared : first_shared + size]
-    return own
 
 
 def _heads(shape: Shape, weights: dict[str, np.ndarray]) -> np.ndarray:
