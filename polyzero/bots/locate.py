@@ -41,8 +41,9 @@ def read_bot(key: str, given: str | Path) -> BotFile:
 
 
 def shipped_files(name: str) -> list[Path]:
-    """A built-in game's bots: `NAME.onnx` for its default options, and `NAME-WHAT.onnx` for others."""
-    return [path for path in sorted(bundled("checkpoints").glob("*.onnx")) if path.stem.partition("-")[0] == name]
+    """A built-in game's bots: `NAME.onnx` for its default options, and then `NAME-WHAT.onnx` for others."""
+    files = sorted(bundled("checkpoints").glob("*.onnx"), key=lambda path: path.stem)
+    return [path for path in files if path.stem.partition("-")[0] == name]
 
 
 def shipped_bot(game: Game) -> BotFile | None:
@@ -56,7 +57,7 @@ def initial_bot(given: str, game: Game) -> BotFile:
     if given != "shipped":
         bot = read_bot("init", given)
     elif files := shipped_files(game.name):
-        bot = shipped_bot(game) or BotFile.read("init", min(files, key=lambda path: len(path.name)))
+        bot = shipped_bot(game) or BotFile.read("init", files[0])
         bot = replace(bot, label="init=shipped")
     else:
         raise UserError(f"init=shipped: no bot ships for {game.name}. Name a bot's file.")

@@ -113,8 +113,8 @@ def test_an_engine_gets_its_options_the_moves_so_far_and_its_budget(tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("stockfish", path=f"{os.environ['PATH']}:/usr/games"), reason="needs Stockfish")
-def test_stockfish_mates_a_random_player():
-    table = polyzero.arena(**CHESS, players=["uci:stockfish@1000", "random"], games=4)
+def test_stockfish_beats_the_shipped_bot_of_plain_chess():
+    table = polyzero.arena(**CHESS, players=["uci:stockfish@1000", "shipped@1"], games=4)
     assert (table.players[0].wins, table.forfeits) == (4, 0)
 
 
