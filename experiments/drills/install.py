@@ -43,6 +43,7 @@ def _use(program: list[object], folder: Path) -> None:
     trained = output_of("train", "game=tic_tac_toe", "steps=20", "workers=1", "format=json", *TINY, **there)
     assert json.loads(trained)["steps"] == 20
     output_of("export", "bot=runs/tic_tac_toe", "to=bot.onnx", **there)
+    output_of("export", "bot=bot.onnx", "to=game.html", **there)
     played = output_of("arena", "players=[bot.onnx,shipped]", "games=8", "sims=8", "format=json", **there)
     assert json.loads(played)["games"] == 8
     with Command("play", "bot=bot.onnx", "browser=false", **there) as server:

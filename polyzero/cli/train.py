@@ -108,7 +108,8 @@ def _print(run: "TrainedRun", game: "Game") -> None:
     if run.interrupted:
         print("Stopped and saved. The same command continues the run.")
     elif run.results:
-        print("\nThe bot:" if game.has_secrets else f"\nThe bot at {run.sims} simulations:")
+        thought = f" at {run.sims} simulations" if run.sims else ", with no search"
+        print(f"\nThe bot{'' if game.has_secrets else thought}:")
         _print_matches(run, game)
         if game.has_secrets:
             name = shlex.quote(str(game.path or game.name))
