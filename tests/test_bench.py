@@ -66,7 +66,7 @@ def test_json_has_every_figure_and_a_worker_on_ray_streams_games(cli):
     assert all(0 < share < 1 for share in figures["self_play_shares"].values())
     (fleet,) = figures["ray"]
     assert fleet["workers"] == 1
-    assert 5 <= fleet["samples"] / fleet["games"] <= 9  # the length of a game
+    assert 2 <= fleet["samples"] / fleet["games"] <= 9  # the length of a game, which may begin at a later move
     assert min(fleet.values()) > 0
 
 

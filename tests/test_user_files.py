@@ -153,9 +153,9 @@ def cell_at(row: int, column: int = 0, width: int = 3) -> int:
 @pytest.mark.parametrize(
     ("top", "legal", "blamed"),
     [
-        ("CELLS = {'a': 4, 'b': 'c'}", "moves.append(CELLS['a'])", "CELLS['a']"),
+        ("CELLS = [4, 'c']", "moves.append(CELLS[state.ply])", "CELLS[state.ply]"),
         ("SEEN = {}", "moves.append(SEEN.setdefault(0, 4))", "SEEN.setdefault"),
-        ("class C:\n  n = 4\ndef four():\n    return C().n", "moves.append(four())", "C().n"),
+        ("import statistics", "moves.append(statistics.mode([4]))", "statistics.mode"),
         ("def four(n):\n    return [4, (n, n)][n]", "moves.append(four(0))", "(n, n)"),
     ],
 )

@@ -59,7 +59,7 @@ def _stream(subject: Subject, actors: Actors, seconds: float, progress: Progress
             actors.submit(subject.job(), actors.share(subject.weights()))
         for experience in actors.collect(_WAIT_SECONDS):
             replay.add(experience.samples)
-            total.games += len(experience.lengths)
+            total.games += experience.games
             total.samples += len(experience.samples)
             total.simulations += experience.simulations
             total.worker_cpu += experience.cpu_seconds

@@ -81,7 +81,8 @@ def evaluations(subject: Subject, env: VectorEnv) -> Work:
 def training(subject: Subject) -> Work:
     """Drawing a batch from the replay buffer, and a step of the learner on one thread."""
     samples = Worker(subject.game, subject.plan)(subject.warm_up(), subject.weights()).samples
-    replay, rng = Replay(subject.game, len(samples), 1.0), np.random.default_rng(subject.config.seed)
+    replay = Replay(subject.game, len(samples), 1.0, subject.shape.unread)
+    rng = np.random.default_rng(subject.config.seed)
     replay.add(samples)
 
     def learn() -> dict[str, int]:

@@ -58,6 +58,11 @@ class Shape:
         )
 
     @property
+    def unread(self) -> tuple[str, ...]:
+        """The parts of the observation that need not be worked out for this net."""
+        return self.design.unread if self.design else ()
+
+    @property
     def cells(self) -> int:
         return len(self.rows)
 

@@ -24,11 +24,10 @@ class SearchTrainer(Trainer):
     _MOST_OWED, _PUBLISHED_EVERY = 2 * JOB_STEPS, JOB_STEPS // 2
 
     def _prepare(self) -> None:
-        config, design = self._config.learner, self._learner.net.shape.design
-        parent, before = self._call.parent, self._before
+        config, parent, before = self._config.learner, self._call.parent, self._before
         self._steps_a_sample = config.reuse / config.batch
         self._deepening = 1.0  # the factor on the scheduled simulations
-        self._replay = Replay(self._game, config.capacity, config.window, design.unread if design else ())
+        self._replay = Replay(self._game, config.capacity, config.window, self._learner.net.shape.unread)
         self._store = ReplayStore(self._run, self._replay)
         self._store.load(before.samples, parent)
         if before.steps:

@@ -88,7 +88,7 @@ def test_steps_repeat_exactly_for_a_seed(train):
     assert not same(tensors(first), tensors(other))
 
 
-@pytest.mark.parametrize(("net", "optimizer"), [("patterns", "tables"), ("dense", "muon")])
+@pytest.mark.parametrize(("net", "optimizer"), [("patterns", "adam"), ("dense", "muon")])
 def test_a_run_continues_with_its_weights_optimizers_samples_and_counters(train, monkeypatch, net, optimizer):
     seen, original = [], trainer.Trainer.train
 
