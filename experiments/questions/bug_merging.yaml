@@ -2,7 +2,6 @@ question: Does it matter whether a stone may join two bugs?
 game: bug
 game.side: [3, 4]
 game.merging: [true, false]
-sims: 128
 init: shipped
-minutes: 12
+minutes: 6
 to: runs/questions/bug_merging.html

@@ -1,5 +1,5 @@
 question: Who is favoured in Carnivores, and which species matter?
 game: carnivores
 bot: shipped
-minutes: 6
+minutes: 3
 to: runs/questions/carnivores.html

@@ -2,7 +2,6 @@ question: Is Flounder harder without the back of the loom?
 game: flounder
 game.twists: false  # no_back has none, so this leaves one difference
 game.no_back: [false, true]
-sims: 32
 init: shipped
-minutes: 6
+minutes: 4
 to: runs/questions/flounder_no_back.html

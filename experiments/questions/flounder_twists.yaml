@@ -1,7 +1,6 @@
 question: Do twists add depth?
 game: flounder
 game.twists: [true, false]
-sims: 32
 init: shipped
-minutes: 6
+minutes: 4
 to: runs/questions/flounder_twists.html

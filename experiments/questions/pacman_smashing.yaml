@@ -1,7 +1,6 @@
 question: Does a little smashing help, and a lot hurt?
 game: smash_pacman
 game.smash: [false, true]  # the bands of `wall smashed` set a little against a lot
-sims: 16
 init: shipped
-minutes: 8
+minutes: 4
 to: runs/questions/pacman_smashing.html

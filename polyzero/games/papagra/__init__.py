@@ -25,7 +25,10 @@ __all__ = ["Options", "diagram", "draw", "ending", "events", "heuristic", "legal
 def setup(options: Options) -> kit.Spec:
     kit.require_range("game.side", options.side, 2, 7)
     board = kit.hex_board(options.side)
-    kit.require_range("game.head_start", options.head_start, 0, (board.cells - 3) // 2)  # a larger pair must fit
+    # So few stones always leave a corner where the next cuts nothing.
+    kit.require_range("game.scatter", options.scatter, 0, min(board.cells // 4, 6))
+    room = board.cells - options.scatter
+    kit.require_range("game.head_start", options.head_start, 0, (room - 3) // 2)  # a larger pair must fit
     return kit.Spec(
         board=board,
         state={
@@ -39,6 +42,6 @@ def setup(options: Options) -> kit.Spec:
         features=(),
         planes=features.PLANES,
         numbers=features.NUMBERS,
-        chance=False,
+        chance=options.scatter > 0,
         payoff="zero_sum",
     )
