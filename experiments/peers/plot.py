@@ -37,7 +37,7 @@ def _panel(axes: Axes, strength: dict[str, Any], use: str, title: str) -> None:
     line(strength["polyzero"]["curve"], "o-", color=_OURS, label="polyzero")
     line(strength["polyzero"]["short_runs"], "D", color=_OURS, fillstyle="none", label="polyzero, shorter runs")
     *others, best = sorted(strength["pgx"], key=lambda peer: peer["curve"][-1][use])
-    line(best["curve"], "o-", color=_PEER, label=f"Pgx + mctx, best of {len(others) + 1}")
+    line(best["curve"], "o-", color=_PEER, label="Pgx + mctx" + f", best of {len(others) + 1}" * bool(others))
     for peer in others:
         line(peer["curve"], "-", color=_PEER, alpha=0.25)
     axes.set_title(title, fontsize="medium")

@@ -47,8 +47,8 @@ def test_a_head_start_is_a_record_that_the_second_player_holds():
 def test_scattered_stones_vary_the_start_and_leave_one_region():
     game = load_game("papagra", side=3, scatter=3)
     starts = {tuple(Position.start(game, seed=seed).fields.sizes.tolist()) for seed in range(200)}
-    assert len(starts) > 100
-    assert all(sorted(sizes) == [0] * 3 + [16] * 16 for sizes in starts)
+    assert len(starts) > 50
+    assert {tuple(sorted(sizes)) for sizes in starts} == {(0,) * n + (19 - n,) * (19 - n) for n in range(4)}
     with pytest.raises(UserError, match="scatter=2"):  # after the centre, every cell of the ring might cut it
         load_game("papagra", side=2, scatter=2)
 

@@ -12,13 +12,13 @@ STONE = 0
 class Options(NamedTuple):
     side: int = 4
     head_start: int = 0  # a record that the second player holds from the start
-    scatter: int = 0  # stones that are placed at random before the first move
+    scatter: int = 0  # up to this many stones are placed at random before the first move
 
 
 def start(rules: kit.Rules, state: kit.State, rng: kit.Rng) -> None:
     state.sizes[:] = len(state.sizes)
     state.record, state.holds[1] = rules.head_start, rules.head_start > 0
-    for _ in range(rules.scatter):
+    for _ in range(rng.integers(rules.scatter + 1) if rules.scatter else 0):
         cell = rng.integers(len(state.sizes))
         while state.sizes[cell] == STONE or may_cut(rules.board, state.sizes, cell):
             cell = rng.integers(len(state.sizes))
