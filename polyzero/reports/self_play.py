@@ -56,6 +56,7 @@ class Games:
     returns: np.ndarray  # [games, seats]
     timeouts: np.ndarray  # [games] bool
     trajectories: list[Trajectory]  # of some of them
+    replayed: bool = False  # whether those are as many as time allowed
 
     def __len__(self) -> int:
         return len(self.moves)
@@ -72,6 +73,7 @@ class Games:
             np.concatenate([part.returns for part in parts]),
             np.concatenate([part.timeouts for part in parts]),
             list(chain.from_iterable(part.trajectories for part in parts)),
+            any(part.replayed for part in parts),
         )
 
     @property
@@ -179,10 +181,8 @@ def self_play(game: Game, asked: SelfPlay, *, seed: int, clock: Clock) -> Games 
         if number >= _LEAST_GAMES and not (asked.replayed and clock.left):
             break
         trajectories.append(Trajectory.of(game, int(played.seeds[number]), moves, bots[number], values))
-    rollouts = asked.bots[0].kind == "mcts"
-    return Games(
-        asked.sims, asked.margin, rollouts, seconds, played.moves, bots, played.returns, played.timeouts, trajectories
-    )
+    rollouts, results = asked.bots[0].kind == "mcts", (played.moves, bots, played.returns, played.timeouts)
+    return Games(asked.sims, asked.margin, rollouts, seconds, *results, trajectories, asked.replayed)
 
 
 def canonical(game: Game, line: np.ndarray) -> bytes:

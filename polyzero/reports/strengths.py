@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from polyzero.bots.specs import PlayerSpec
 from polyzero.errors import UserError
@@ -27,6 +28,9 @@ _VARIED_GAMES = 60  # if a weaker level's games are worth fewer, the next gets t
 _FINAL_SHARE, _NEXT_SHARE, _EARLY_SHARE = 0.97, 0.17, 0.04
 _LONGEST_LEAP = 8  # from one level's simulations to the next's
 _STRONGEST_SHARE = 0.6  # of all the time, for sizing
+#: From this many bots on, their spread sets the interval, and above `_DEEP_SIMS` games are given up for strength.
+_SEVERAL_BOTS, _DEEP_SIMS, _DEEP_GAMES = 3, 256, 64
+_BROAD_SHARE = 0.3  # of the time, for the levels below a deep one
 
 
 def rising_strengths(
@@ -38,7 +42,11 @@ def rising_strengths(
     """
     secret, searched = ([one for one in populations if one.game.has_secrets == kind] for kind in (True, False))
     mixed = iter(_mixed(secret, workers, clock.part(len(secret) / len(populations) / 2)) if secret else ())
-    rising = iter(_searched(searched, chosen_sims, workers, clock) if searched else ())
+    if searched and not chosen_sims and all(map(_may_go_deep, searched)):
+        broad = _searched(searched, None, workers, clock.part(_BROAD_SHARE))
+        rising = iter(_deepened(searched, broad, workers, clock))
+    else:
+        rising = iter(_searched(searched, chosen_sims, workers, clock) if searched else ())
     return [next(mixed if one.game.has_secrets else rising) for one in populations]
 
 
@@ -74,6 +82,38 @@ def _searched(
         else:  # a small share of the time is too little for a batch, so all that is left goes to one level
             hurried, ceiling = True, min(ceiling, _LONGEST_LEAP * reached)
     return [list(own) for own in zip(*[*levels.values()][-3:] or [pilot], strict=True)]
+
+
+def _may_go_deep(population: Population) -> bool:
+    return len(population.bots) >= _SEVERAL_BOTS and not population.game.has_chance
+
+
+def _deepened(
+    populations: Sequence[Population], levels: list[list[Games]], workers: Workers, clock: Clock
+) -> list[list[Games]]:
+    """With a last level that takes the time left. A deep search mends what a bot misjudges, and more games do not."""
+    seconds, reached = 0.8 * clock.left * workers.size / len(populations), levels[0][-1].sims
+    pairs = [(one, own[-1]) for one, own in zip(populations, levels, strict=True)]
+    sims = max(min(deep_sims(seconds / game_seconds(top, 0)) for _, top in pairs), reached)
+    asked = [replace(_next_games(*pair, sims, workers.size, True), replayed=sims <= _DEEP_SIMS) for pair in pairs]
+    jobs = [Job(self_play, one.game, games) for one, games in zip(populations, asked, strict=True)]
+    if not all(parts := workers.share(jobs, clock.part(_FINAL_SHARE))):
+        return levels
+    if sims == reached:
+        return [[*own[:-1], Games.joined([own[-1], *more])] for own, more in zip(levels, parts, strict=True)]
+    return [[*own[-2:], Games.joined(more)] for own, more in zip(levels, parts, strict=True)]
+
+
+def deep_sims(affordable: float) -> int:
+    """A power of two. `affordable` is the simulations a move that there is time for, summed over the games."""
+    broad = _broad_sims(affordable, _WANTED_GAMES, _FAIR_SIMS)
+    deep = min(broad**2 / _DEEP_SIMS, affordable / _DEEP_GAMES)
+    return min(2 ** int(math.log2(max(broad, deep))), _MOST_SIMS)
+
+
+def described(levels: Sequence[Games]) -> Games:
+    """The level whose games show what the game is like: the strongest, unless that is a deep one of few games."""
+    return next((games for games in reversed(levels) if games.replayed), levels[-1])
 
 
 def beginners(populations: Sequence[Population], workers: Workers, clock: Clock) -> list[Games | None]:
@@ -124,5 +164,8 @@ def _strongest(population: Population, latest: Games, chosen: int | None, second
     if chosen and chosen * _FEWEST_GAMES <= affordable:
         return chosen
     wanted = _WANTED_GAMES_OF_CHANCE if population.game.has_chance else _WANTED_GAMES
-    sims = max(affordable / wanted, min(affordable / _FEWEST_GAMES, chosen or _FAIR_SIMS), _LEAST_SIMS)
-    return min(2 ** int(math.log2(sims)), chosen or _MOST_SIMS)
+    return min(2 ** int(math.log2(_broad_sims(affordable, wanted, chosen or _FAIR_SIMS))), chosen or _MOST_SIMS)
+
+
+def _broad_sims(affordable: float, wanted_games: int, fair_sims: int) -> float:
+    return max(affordable / wanted_games, min(affordable / _FEWEST_GAMES, fair_sims), _LEAST_SIMS)

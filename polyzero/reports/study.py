@@ -20,7 +20,7 @@ from polyzero.reports.measures.warnings import WarningKind, warnings
 from polyzero.reports.measures.worth import Worth, worths
 from polyzero.reports.population import Population, has_opponents
 from polyzero.reports.self_play import Games, SelfPlay, self_play
-from polyzero.reports.strengths import BEGINNER_SIMS, STEP, beginners, game_seconds, rising_strengths
+from polyzero.reports.strengths import BEGINNER_SIMS, STEP, beginners, described, game_seconds, rising_strengths
 from polyzero.reports.training import training_steps
 from polyzero.reports.workers import Job, Workers
 from polyzero.runtime.game import Game
@@ -90,12 +90,12 @@ def study(
     whole, searched = clock, sum(not one.game.has_secrets for one in populations) / len(populations)
     clock = clock if searched == 1 else clock.part(max(searched, 0.5))
     strengths = rising_strengths(populations, sims, workers, clock.part(0.64))
-    top_sims = max(games[-1].sims for games in strengths)
+    tops = [described(games) for games in strengths]
+    top_sims = max(games.sims for games in tops)
     first_moves = _first_moves(populations, workers, clock.part(0.15))
     worth_it = any(one.trained for one in populations) or top_sims >= STEP * BEGINNER_SIMS
     novices = beginners(populations, workers, clock.part(0.08)) if worth_it else [None] * len(populations)
     played_sims = max(top_sims // STEP**2, min(top_sims, 2 * STEP))
-    tops = [games[-1] for games in strengths]
     first_moves = _played_out(populations, first_moves, tops, played_sims, workers, clock.part(0.2))
     skills = depths(populations, top_sims, workers, clock.part(0.95))
     secret = secrecies(populations, solver, workers, whole.part(0.95))
@@ -148,11 +148,11 @@ def _findings(
     secrecy: Secrecy | None,
     exact: Exact | None,
 ) -> Findings:
-    game, games, bot = population.game, strengths[-1], population.bots[0].bot
+    game, games, bot = population.game, described(strengths), population.bots[0].bot
     levels, replayed = [level(game, some) for some in strengths], games.clusters(game, replayed=True)
     value = exact.value if exact and exact.value is not None else opening.proven_value(game, first_moves)
     proven = proven_verdict(game, value) if not exact or exact.zero_sum else None
-    margin, solved = usual_margin(game, games), None
+    margin, solved = usual_margin(game, strengths[-1]), None
     if secrecy and secrecy.value is not None:
         solved = equilibrium_verdict(secrecy.value, levels[-1], margin)
     exploitable = bool(secrecy and secrecy.exploitability and secrecy.exploitability.low > MATTERS * margin)
@@ -165,7 +165,7 @@ def _findings(
         verdict=verdict,
         favoured=favoured,
         trend="proven" if proven else "settled" if solved else course,
-        bot=population.name(games.sims),
+        bot=population.name(strengths[-1].sims),
         bots=len(population.bots),
         trained=population.trained,
         origin=bot.info.origin | bot.info.effort if bot else {},

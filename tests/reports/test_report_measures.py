@@ -23,6 +23,7 @@ from polyzero.reports.measures.warnings import warnings
 from polyzero.reports.measures.worth import worths
 from polyzero.reports.population import Population, search_player
 from polyzero.reports.self_play import MARGIN, Games, NearBest, SelfPlay, canonical, near_best, seating, self_play
+from polyzero.reports.strengths import deep_sims, described, rising_strengths
 from polyzero.reports.trajectories import Trajectory
 from polyzero.reports.units import NUMBER, Unit
 from polyzero.search.summary import empty_summary
@@ -113,6 +114,41 @@ def test_a_bot_that_is_only_stronger_does_not_widen_the_seats_interval():
 
 def test_every_bot_meets_every_bot_from_both_seats_equally_often():
     assert Counter(map(tuple, seating(3, 2, np.arange(18), shift=2))) == {(a, b): 2 for a in range(3) for b in range(3)}
+
+
+@pytest.mark.parametrize(("sims", "games"), [(32, 400), (256, 400), (1024, 200), (8192, 100), (32768, 100)])
+def test_games_are_given_up_for_strength_only_where_the_search_is_deep(sims, games):
+    assert deep_sims(sims * games) == sims
+
+
+class Simulated:
+    """Workers whose games take a time in step with the simulations, on a clock of their own."""
+
+    size = 1
+
+    def __init__(self, monkeypatch):
+        self.now = 0.0
+        monkeypatch.setattr("polyzero.tournaments.clock.time", SimpleNamespace(time=self.time, monotonic=self.time))
+
+    def time(self):
+        return self.now
+
+    def share(self, jobs, clock):
+        (asked,) = (job.args[-1] for job in jobs)
+        each = 1e-4 * (asked.sims + 1)
+        count = min(asked.games, int(clock.left / each))
+        self.now += count * each
+        moves = [np.array(np.unravel_index(n, [9] * 4)) for n in range(count)]
+        results = moves, seating(len(asked.bots), 2, np.arange(count)), np.zeros((count, 2)), np.zeros(count, bool)
+        return [[Games(asked.sims, MARGIN, False, count * each, *results, [], asked.replayed)]]
+
+
+def test_several_bots_end_on_a_deep_level_and_the_game_is_described_by_a_broad_one(monkeypatch):
+    workers, bot = Simulated(monkeypatch), PlayerSpec.parse("bot", "mcts:1")
+    lone, several = (rising_strengths([Population(GAME, [bot] * n)], None, workers, Clock.of(120))[0] for n in (1, 4))
+    assert described(lone) is lone[-1] and len(lone[-1]) >= 400
+    assert several[-1].sims >= 8 * lone[-1].sims and len(several[-1]) >= 64
+    assert described(several) is several[-2] and len(several[-2]) >= 400
 
 
 def test_games_do_not_share_the_luck_of_one_search_by_rollouts():

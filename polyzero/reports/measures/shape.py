@@ -20,6 +20,7 @@ _COMMON_OPENINGS, _MOST_ENDINGS = 5, 10
 
 @dataclass(frozen=True)
 class Shape:
+    sims: int  # of the games that it describes
     length: Estimate  # decisions
     lengths: dict[int, int]  # the number of games of each length
     branching: Estimate
@@ -41,6 +42,7 @@ def shape(game: Game, games: Games) -> Shape:
         if won := [number for number, one in enumerate(replayed) if one.winner is not None]:
             comebacks = clusters[np.array(won)].share([low_point(replayed[n]) / unit < -DEFICIT for n in won])
     return Shape(
+        sims=games.sims,
         length=games.clusters(game).amount(lengths),
         lengths=dict(sorted(Counter(lengths).items())),
         branching=clusters.amount([one.branching for one in replayed]),
