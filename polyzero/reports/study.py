@@ -160,7 +160,7 @@ def _findings(
     untrained = any(training_steps(one) == 0 for one in population.bots)
     blind = untrained and has_opponents(game)
     verdict, favoured = proven or solved or (("unclear", None) if blind else (levels[-1].verdict, levels[-1].favoured))
-    course: Trend = "open" if untrained else trend(game, levels, first_moves)
+    course: Trend = "open" if untrained else trend(game, levels, first_moves, depth.per_doubling)
     return Findings(
         verdict=verdict,
         favoured=favoured,

@@ -253,7 +253,7 @@ def contenders(report: Report) -> str | None:
     opposed = all(has_opponents(variant.game) for variant in report.variants)
     if report.fairest is not None or not opposed or not 1 < len(open_ones) < len(others):
         return None
-    return f"It lies between {' and '.join(open_ones)}."
+    return f"It lies between {', '.join(open_ones[:-1])} and {open_ones[-1]}."
 
 
 def differences(report: Report) -> list[str]:

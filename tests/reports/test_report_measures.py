@@ -193,6 +193,12 @@ def test_the_fairest_variant_is_named_only_if_it_can_be_told(variants, expected)
     assert fairest([GAME] * len(studies), studies) == expected
 
 
+@pytest.mark.parametrize(("gain", "low", "expected"), [(400, 100, "moving"), (400, -9, "settled"), (40, 9, "settled")])
+def test_a_score_has_not_settled_while_thought_clearly_adds_to_it(gain, low, expected):
+    alone = replace(level_of(results(9, 0, 9), bots=3), verdict="alone", seats=[Estimate(6000, 5000, 7000, 300)])
+    assert trend(load_game("smash_pacman"), [alone, alone], [], Estimate(gain, low, 2 * gain - low, 300)) == expected
+
+
 def test_a_bot_that_beats_no_baseline_is_doubted():
     even = replace(WON, edge=Estimate(0.1, -0.1, 0.3, 100))
     assert warnings([level_of([1, -1] * 500)], Depth(even, even, [], None, {}), []) == ["random", "rollouts"]

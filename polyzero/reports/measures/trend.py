@@ -17,12 +17,12 @@ _NEARLY_ALL, _MOST = 0.8, 0.5  # edges: 90% and 75% of the points
 _ALL_DRAWN = 0.95
 
 
-def trend(game: Game, levels: list[Level], first_moves: list[FirstMove]) -> Trend:
-    """`levels` are those of the bots, the weakest first."""
+def trend(game: Game, levels: list[Level], first_moves: list[FirstMove], per_doubling: Estimate | None = None) -> Trend:
+    """`levels` are those of the bots, the weakest first. `per_doubling` is what thought gained them in matches."""
     if len(levels) < 2:
         return "open"
     *_, below, top = levels
-    if _moves(game, below, top):
+    if _moves(game, below, top, per_doubling):
         return "moving"
     if len(top.by_bot) < _FEWEST_BOTS or top.verdict in ("unclear", "timeouts"):
         return "open"
@@ -31,9 +31,12 @@ def trend(game: Game, levels: list[Level], first_moves: list[FirstMove]) -> Tren
     return "settled" if (below.verdict, below.favoured) == (top.verdict, top.favoured) else "open"
 
 
-def _moves(game: Game, below: Level, top: Level) -> bool:
+def _moves(game: Game, below: Level, top: Level, per_doubling: Estimate | None) -> bool:
     if not has_opponents(game):
-        return _changed(below.seats[0], top.seats[0], MATTERS / 2 * (abs(top.seats[0].mean) if game.spec.scored else 1))
+        # The same deals at two strengths show a gain that the spread between bots hides in the levels.
+        least = MATTERS / 2 * (abs(top.seats[0].mean) if game.spec.scored else 1)
+        gains = per_doubling is not None and per_doubling.low > 0 and 2 * per_doubling.mean >= least
+        return gains or _changed(below.seats[0], top.seats[0], least)
     pairs = [*zip(below.edges, top.edges, strict=True), (below.draws, top.draws)]
     return any(_changed(before, after, MATTERS) for before, after in pairs) and not _only_surer(below, top)
 
