@@ -3,5 +3,5 @@ game: jofur
 game.short_turns: [0, 2, 3]
 game.head_start: [0, 1, 2, 4]
 init: shipped
-minutes: 20
+minutes: 8
 to: runs/questions/jofur_handicap.html
