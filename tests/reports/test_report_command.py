@@ -268,7 +268,9 @@ def test_a_list_makes_variants_unless_the_option_takes_one(arguments, labels):
 def test_each_question_names_games_that_exist_and_yields_to_the_command_line(config):
     keys = _keys([f"config={config}", "minutes=2"])
     assert keys.minutes == 2 and keys.question and Path(keys.to).stem == config.stem
-    assert variants(keys.game, keys.options, [])
+    tuned = config.stem.endswith("_handicap")  # tune takes more combinations than a report
+    for options in [dict([option]) for option in keys.options.items()] if tuned else [keys.options]:
+        assert variants(keys.game, options, [])
 
 
 @pytest.mark.parametrize(
