@@ -181,8 +181,18 @@ def self_play(game: Game, asked: SelfPlay, *, seed: int, clock: Clock) -> Games 
         if number >= _LEAST_GAMES and not (asked.replayed and clock.left):
             break
         trajectories.append(Trajectory.of(game, int(played.seeds[number]), moves, bots[number], values))
-    rollouts, results = asked.bots[0].kind == "mcts", (played.moves, bots, played.returns, played.timeouts)
-    return Games(asked.sims, asked.margin, rollouts, seconds, *results, trajectories, asked.replayed)
+    return Games(
+        sims=asked.sims,
+        margin=asked.margin,
+        rollouts=asked.bots[0].kind == "mcts",
+        seconds=seconds,
+        moves=played.moves,
+        bots=bots,
+        returns=played.returns,
+        timeouts=played.timeouts,
+        trajectories=trajectories,
+        replayed=asked.replayed,
+    )
 
 
 def canonical(game: Game, line: np.ndarray) -> bytes:

@@ -25,6 +25,7 @@ from polyzero.reports.training import Run, run_name, train_bots, trained_bots
 from polyzero.reports.variants import variants
 from polyzero.reports.workers import Workers
 from polyzero.tournaments.clock import Clock
+from polyzero.tuning.space import Space
 
 ROOT = Path(__file__).parents[2]
 RIGGED, SHARES = Path(__file__).with_name("rigged.py"), ROOT / "tests" / "toys" / "shares.py"
@@ -268,9 +269,10 @@ def test_a_list_makes_variants_unless_the_option_takes_one(arguments, labels):
 def test_each_question_names_games_that_exist_and_yields_to_the_command_line(config):
     keys = _keys([f"config={config}", "minutes=2"])
     assert keys.minutes == 2 and keys.question and Path(keys.to).stem == config.stem
-    tuned = config.stem.endswith("_handicap")  # tune takes more combinations than a report
-    for options in [dict([option]) for option in keys.options.items()] if tuned else [keys.options]:
-        assert variants(keys.game, options, [])
+    if config.stem.endswith("_handicap"):  # a config of tune
+        assert Space.of(keys.game, keys.options).candidates
+    else:
+        assert variants(keys.game, keys.options, [])
 
 
 @pytest.mark.parametrize(
